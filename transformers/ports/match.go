@@ -28,6 +28,9 @@ type match struct {
 
 	// evidence holds the objects that it was read from.
 	evidence []*manifest.Object
+
+	// requires holds the fields that declare the candidate, for an exported patch to test.
+	requires []manifest.Edit
 }
 
 // doubt makes the match no more than likely, and says why.
@@ -46,7 +49,7 @@ func (m match) conclude(f rule.Finding) rule.Finding {
 	if m.id.IsZero() {
 		return f
 	}
-	f.Remedy, f.Fix = fmt.Sprintf("set %s to %s", f.At.Key(), m.id), []manifest.Edit{f.At.Set(m.id.Ref())}
+	f.Remedy, f.Fix = fmt.Sprintf("set %s to %s", f.At.Key(), m.id), append([]manifest.Edit{f.At.Set(m.id.Ref())}, m.requires...)
 	if f.Suggestion = m.confidence < proven; !f.Suggestion {
 		f.Severity = rule.Error
 	}

@@ -168,6 +168,19 @@ func (s *podSet) evidence() []*manifest.Object {
 	return objects
 }
 
+// requires states that the workloads of evidence declare the port, by the name or number that refers to it.
+func (s *podSet) requires(id kube.PortID, protocol string) []manifest.Edit {
+	var edits []manifest.Edit
+	for _, p := range s.pods[:min(len(s.pods), few)] {
+		if port, ok := p.ports.named(id.Name, protocol); ok {
+			edits = append(edits, port.Get("name").Require())
+		} else if port, ok := p.ports.numbered(id.Number, protocol); ok {
+			edits = append(edits, port.Get("containerPort").Require())
+		}
+	}
+	return edits
+}
+
 // agreed returns how to refer to a port in all the pods at once, given how to in each.
 func (s *podSet) agreed(in func(*pod) kube.PortID) (id kube.PortID) {
 	for i, p := range s.pods {

@@ -91,7 +91,7 @@ func labelMismatch(wanted manifest.Value, pod *pod) rule.Finding {
 	}
 	if has := pod.Pod().Get("metadata", "labels", wanted.Key()); has.Exists() {
 		f.Message = fmt.Sprintf("the Service selects no pod in the input; those of %s differ only in the label %s, which is %q", pod, wanted.Key(), has.Str())
-		f.Remedy, f.Fix = fmt.Sprintf("select %q", has.Str()), []manifest.Edit{wanted.Set(has.Str())}
+		f.Remedy, f.Fix = fmt.Sprintf("select %q", has.Str()), []manifest.Edit{wanted.Set(has.Str()), has.Require()}
 	} else if wanted.Parent().Len() == 1 {
 		f.Remedy, f.Fix, f.Suggestion = "select a label that they have", nil, false
 	}

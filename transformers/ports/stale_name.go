@@ -53,7 +53,7 @@ func (s *podSet) resolve(name, protocol string) staleName {
 	if all.id = id; disagree {
 		all = staleName{match: match{because: fmt.Sprintf("%s and the other selected workloads do not agree on a candidate", s.pods[0])}}
 	}
-	all.evidence = slices.Concat(all.evidence, s.evidence())
+	all.evidence, all.requires = slices.Concat(all.evidence, s.evidence()), s.requires(all.id, protocol)
 	if s.matches == nil {
 		s.matches = map[kube.PortID]staleName{}
 	}
@@ -69,6 +69,7 @@ func (p *pod) resolve(name, protocol string) staleName {
 	if !ok {
 		if found = t.search(key); found.port.Exists() {
 			found.id = p.ports.id(found.port, protocol)
+			found.requires = (&podSet{pods: []*pod{p}}).requires(found.id, protocol)
 		}
 		found.name = name
 		t.matches[key] = found

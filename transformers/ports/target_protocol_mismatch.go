@@ -29,7 +29,7 @@ var targetProtocolMismatch = rule.Rule{
 					RestsOn:  rule.AllPods,
 					Evidence: b.pods.evidence(),
 					Message:  fmt.Sprintf("port %s is TCP, but the pod declares its target %s only as %s", kube.Describe(port), kube.Describe(declared), declared.Protocol()),
-				}, port, declared.Protocol()))
+				}, port, declared))
 			}
 		})
 	},

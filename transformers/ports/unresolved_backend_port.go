@@ -28,7 +28,10 @@ func checkBackendPort(b kube.RouteBackend, s *service) (rule.Finding, bool) {
 	f := rule.Finding{Severity: rule.Error, At: b.Port.Value}
 	use := func(port kube.ServicePort) (rule.Finding, bool) {
 		f.Remedy = "use the Service's port " + kube.Describe(port)
-		f.Fix = []manifest.Edit{pointBackend(b.Port, kube.PortID{Name: port.Name(), Number: port.Number()})}
+		f.Fix = []manifest.Edit{pointBackend(b.Port, kube.PortID{Name: port.Name(), Number: port.Number()}), port.Get("port").Require()}
+		if b.Port.Name() != "" {
+			f.Fix = append(f.Fix, port.Get("name").Require())
+		}
 		return f, port.Number() != 0
 	}
 	if port, ok := s.port(b.Port); ok {
@@ -50,7 +53,11 @@ func checkBackendPort(b kube.RouteBackend, s *service) (rule.Finding, bool) {
 		return use(meant[0])
 	}
 	f.Severity, f.Message = rule.Warning, f.Message+", so this route has no backend"
-	if only, ok := s.onlyPort(); ok && !isForOperators(only.Name()) {
+	switch only, ok := s.onlyPort(); {
+	case ok && otherProtocol(only) != "":
+		f.Remedy = fmt.Sprintf("add an HTTP port to the Service, or remove the route: its only port, %d, is for %s", only.Number(), otherProtocol(only))
+		return f, true
+	case ok && !isForOperators(only.Name()):
 		f.Suggestion = true
 		return use(only)
 	}

@@ -138,7 +138,7 @@ func (all *monitoredServices) match(ref kube.PortRef) serviceMatch {
 	}
 	m := match{
 		id: kube.PortID{Name: port.Name()}, confidence: confidence, evidence: []*manifest.Object{port.Service.Object},
-		because: fmt.Sprintf(because, kube.Describe(port), port.Service.Name),
+		because: fmt.Sprintf(because, kube.Describe(port), port.Service.Name), requires: []manifest.Edit{port.Get("name").Require()},
 	}
 	if namesakes := slices.Collect(all.ports.find(m.id)); len(namesakes) > len(meant) {
 		m = m.doubt("another selected Service has that name for a different port")
@@ -175,6 +175,7 @@ func (v *view) checkPodEndpoint(selected *kube.Monitored, ref kube.PortRef) (f r
 	} else if ref.Key() == "portNumber" {
 		m.id.Name = ""
 	}
+	m.requires = pods.requires(m.id, kube.TCP)
 	return m.conclude(f), m.id.Name, true
 }
 

@@ -46,7 +46,7 @@ func matchPolicyPort(pods *podSet, name, protocol string) match {
 	})
 	if !id.IsZero() {
 		because := fmt.Sprintf("Service %s has a port of that name, which leads to %s", pods.pods[0].traffic().named[key].from.Service.Name, id)
-		return match{id: id, because: because, evidence: pods.evidence()}
+		return match{id: id, because: because, evidence: pods.evidence(), requires: pods.requires(id, protocol)}
 	}
 	return pods.resolve(name, protocol).match
 }

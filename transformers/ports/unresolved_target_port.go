@@ -84,12 +84,15 @@ func (b backed) protocolMismatch(f rule.Finding, port kube.ServicePort, declared
 	m := match{because: fmt.Sprintf("the pod declares %s as %s", kube.Describe(declared), declared.Protocol()), evidence: b.pods.evidence()}
 	if _, both := b.ports.numbered(port.Number(), declared.Protocol()); both || port.Protocol() != kube.TCP {
 		m.id.Number = declared.Number() // a number needs no declaration
+		m.requires = b.pods.requires(m.id, declared.Protocol())
 		return m.conclude(f)
 	}
-	return suggestProtocol(m.conclude(f), port, declared.Protocol())
+	return suggestProtocol(m.conclude(f), port, declared)
 }
 
-func suggestProtocol(f rule.Finding, port kube.ServicePort, protocol string) rule.Finding {
-	f.Remedy, f.Fix, f.Suggestion = "set the Service port's protocol to "+protocol, []manifest.Edit{port.Get("protocol").Set(protocol)}, true
+func suggestProtocol(f rule.Finding, port kube.ServicePort, declared kube.ContainerPort) rule.Finding {
+	protocol := declared.Protocol()
+	f.Remedy, f.Suggestion = "set the Service port's protocol to "+protocol, true
+	f.Fix = []manifest.Edit{port.Get("protocol").Set(protocol), declared.Get("protocol").Require()}
 	return f
 }

@@ -30,6 +30,9 @@ var unresolvedWebhookPort = rule.Rule{
 			} else if only, ok := s.onlyPort(); ok {
 				m = match{id: kube.PortID{Number: only.Number()}, because: "its only port is " + kube.Describe(only)}
 			}
+			if port, ok := s.ports.numbered(m.id.Number, kube.TCP); ok {
+				m.requires = []manifest.Edit{port.Get("port").Require()}
+			}
 			p.Report(m.conclude(rule.Finding{
 				At:       ref.Get("port"),
 				RestsOn:  rule.Absence,
