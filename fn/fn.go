@@ -6,6 +6,7 @@
 package fn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -70,7 +71,7 @@ func repair(file *manifest.File, cfg Config) (*run.Result, error) {
 	if err := config.Validate(cfg); err != nil {
 		return nil, err
 	}
-	return run.Units(cfg, source.Of(file))
+	return run.Run(context.Background(), source.Of(file).Snapshot(), cfg, run.Options{})
 }
 
 func failure(result *run.Result) error {

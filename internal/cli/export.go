@@ -9,7 +9,9 @@ import (
 
 	"github.com/chartmend/chartmend/internal/export"
 	"github.com/chartmend/chartmend/internal/run"
+	"github.com/chartmend/chartmend/internal/source"
 	"github.com/chartmend/chartmend/internal/suggest"
+	"github.com/chartmend/chartmend/transformers"
 )
 
 type exportOptions struct {
@@ -78,8 +80,11 @@ func (o *exportOptions) export(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	input.Files, input.FilesStay = o.out.Without(input.Files), true
-	result, err := run.Units(o.form.Configure(cfg), input)
+	input.Files, input.Destination, cfg.Mode = o.out.Without(input.Files), source.Patches, transformers.ModeFix
+	if o.form == export.HelmRelease {
+		input.Delivery.Applier = source.Helm
+	}
+	result, err := run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{})
 	if err != nil {
 		return err
 	}

@@ -45,8 +45,10 @@ func (o *options) repair(cmd *cobra.Command, paths []string, inPlace bool) (*run
 		return nil, err
 	}
 	// kpt writes a function's output back into the package.
-	input.FilesStay = !inPlace && (len(input.Files) == 0 || input.Files[0].ResourceList() == nil)
-	return run.Units(cfg, input)
+	if !inPlace && (len(input.Files) == 0 || input.Files[0].ResourceList() == nil) {
+		input.Destination = source.Stream
+	}
+	return run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{})
 }
 
 // fix prints the whole stream even when the run fails, and nothing after an error.

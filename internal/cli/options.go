@@ -149,17 +149,5 @@ func (o *options) preview(cmd *cobra.Command, paths []string) (*run.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	result, err := run.Units(forPreview(cmd, cfg), input)
-	if err != nil {
-		return nil, err
-	}
-	return result.Unapplied(), nil
-}
-
-func forPreview(cmd *cobra.Command, cfg transformers.Config) transformers.Config {
-	cfg.Mode = transformers.ModeFix
-	if cmd.Name() == "check" {
-		return run.WithHints(cfg)
-	}
-	return cfg
+	return run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{Preview: true, Hints: cmd.Name() == "check"})
 }

@@ -92,7 +92,7 @@ func (o *repoOptions) previewWithDiff(cmd *cobra.Command, paths []string) (*run.
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err := o.repairRepo(cmd, forPreview(cmd, cfg))
+	result, err := o.repairRepo(cmd, cfg)
 	if err != nil {
 		return nil, nil, err
 	}

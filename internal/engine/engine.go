@@ -1,9 +1,10 @@
-// Package engine runs the rules that it is given over one unit. It is the one
-// place where fixes are applied.
+// Package engine runs the rules that it is given over the units of one cluster. It is
+// the one place where fixes are applied.
 package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -20,13 +21,20 @@ type Engine struct {
 	Rules   []rule.Rule
 	Exclude []kube.Target
 	Accept  []Acceptance
+
+	// RulesOf, if set, returns the same list as Rules, made for one unit. Its PerUnit rules are used.
+	RulesOf func(*source.Unit) []rule.Rule
 }
 
 // A job is one run of an Engine.
 type job struct {
 	Engine
-	unit        *source.Unit
-	each, whole []rule.Rule // those with Each and those with Run, by phase
+	ctx         context.Context //nolint:containedctx // a job lasts for one call
+	units       []*source.Unit
+	members     map[*manifest.File]*member
+	unseen      func(namespace string) string
+	each, whole []int // the positions in Rules of those with Each and those with Run, by phase
+	guarded     bool  // some unit holds fixes back or is uncertain
 
 	partial map[*manifest.Object]string // why an object is seen only in part
 
@@ -36,39 +44,85 @@ type job struct {
 	records map[*manifest.Object]record // of the Each rules, for the objects that have one
 }
 
-// Run loads the unit's files and repairs them in memory.
-func (e Engine) Run(unit *source.Unit) (*Result, error) {
-	j := &job{Engine: e, unit: unit, records: map[*manifest.Object]record{}}
-	for _, r := range slices.SortedStableFunc(slices.Values(e.Rules), func(a, b rule.Rule) int { return cmp.Compare(a.Phase, b.Phase) }) {
-		if r.Each != nil {
-			j.each = append(j.each, r)
-		}
-		if r.Run != nil {
-			j.whole = append(j.whole, r)
-		}
-	}
-	if err := manifest.Load(unit.Files, j.visit); err != nil {
-		return nil, err
-	}
+// A member is a unit's part in a job.
+type member struct {
+	*Result
+	rules []rule.Rule
+	index *kube.Index // of its own objects; nil until a PerUnit rule needs it, and after a change
+}
 
-	views := unit.Views()
+func (j *job) memberOf(o *manifest.Object) *member { return j.members[o.File()] }
+
+// Run loads the files of a cluster's units and repairs them in memory. It returns a result for each unit.
+func (e Engine) Run(ctx context.Context, units ...*source.Unit) ([]*Result, error) {
+	j, results := e.newJob(ctx, units)
+	for _, u := range units {
+		if err := manifest.Load(u.Files, j.visit); err != nil {
+			return nil, err
+		}
+	}
+	views := source.ViewsOf(units)
 	if err := j.enter(views); err != nil {
 		return nil, err
 	}
-	result := &Result{Unit: unit}
 	findings := make([][]Finding, len(views))
 	for i, view := range views {
 		var err error
 		if findings[i], err = j.repair(view.Objects); err != nil {
 			return nil, err
 		}
-		result.Objects += len(view.Objects)
-		if view.Partial != "" && !slices.Contains(result.Partial, view.Partial) {
-			result.Partial = append(result.Partial, view.Partial)
+		for _, o := range view.Objects {
+			j.memberOf(o).Objects++
+		}
+		if view.Partial != "" && !slices.Contains(results[0].Partial, view.Partial) {
+			results[0].Partial = append(results[0].Partial, view.Partial)
 		}
 	}
-	result.Findings = Combine(findings...)
-	return result, nil
+	for _, f := range Combine(findings...) {
+		owner := results[0]
+		if f.Object != nil {
+			owner = j.memberOf(f.Object).Result
+		}
+		owner.Findings = append(owner.Findings, f)
+		told := []*Result{owner}
+		for _, c := range f.Changes {
+			if other := j.memberOf(c.Object).Result; c.Op != manifest.Require && !slices.Contains(told, other) {
+				other.Foreign, told = append(other.Foreign, f), append(told, other)
+			}
+		}
+	}
+	return results, nil
+}
+
+func (e Engine) newJob(ctx context.Context, units []*source.Unit) (*job, []*Result) {
+	j := &job{
+		Engine: e, ctx: ctx, units: units, unseen: source.Unseen(units),
+		members: map[*manifest.File]*member{}, records: map[*manifest.Object]record{},
+	}
+	for i, r := range e.Rules {
+		if r.Each != nil {
+			j.each = append(j.each, i)
+		}
+		if r.Run != nil {
+			j.whole = append(j.whole, i)
+		}
+	}
+	byPhase := func(a, b int) int { return cmp.Compare(e.Rules[a].Phase, e.Rules[b].Phase) }
+	slices.SortStableFunc(j.each, byPhase)
+	slices.SortStableFunc(j.whole, byPhase)
+	results := make([]*Result, len(units))
+	for i, u := range units {
+		results[i] = &Result{Unit: u}
+		m := &member{Result: results[i], rules: e.Rules}
+		if e.RulesOf != nil && len(u.Files) > 0 {
+			m.rules = e.RulesOf(u)
+		}
+		for _, f := range u.Files {
+			j.members[f] = m
+		}
+		j.guarded = j.guarded || u.Hold != nil || u.Uncertain != ""
+	}
+	return j, results
 }
 
 // repair runs the Run rules on the objects of one view, and returns all findings about them.
@@ -82,6 +136,7 @@ func (j *job) repair(objects []*manifest.Object) ([]Finding, error) {
 			}
 		}
 		for o := range changed(changes) {
+			j.memberOf(o).index = nil
 			if err := j.visit(o); err != nil {
 				return err
 			}
@@ -98,7 +153,7 @@ func (j *job) repair(objects []*manifest.Object) ([]Finding, error) {
 }
 
 func indexOf(objects []*manifest.Object) *kube.Index {
-	return kube.NewIndex(slices.DeleteFunc(slices.Clone(objects), (*manifest.Object).Removed))
+	return kube.NewIndex(slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return o.Removed() || kube.IsLocalConfig(o) }))
 }
 
 func (e Engine) unmatchedAcceptances(index *kube.Index) (findings []Finding) {
@@ -116,6 +171,9 @@ func (e Engine) unmatchedAcceptances(index *kube.Index) (findings []Finding) {
 func (j *job) visit(o *manifest.Object) error {
 	if kube.IsLocalConfig(o) {
 		return nil
+	}
+	if err := j.ctx.Err(); err != nil {
+		return err
 	}
 	now, err := (&scope{job: j, object: o}).settle(j.each, nil)
 	if err != nil {

@@ -16,7 +16,11 @@ func runOnCounter(t *testing.T, rules ...rule.Rule) (*Result, error) {
 	t.Helper()
 	f, err := manifest.Open("input.yaml", []byte("{apiVersion: v1, kind: Counter, metadata: {name: c}, count: 0}"))
 	require.NoError(t, err)
-	return Engine{Rules: rules}.Run(source.Of(f))
+	results, err := Engine{Rules: rules}.Run(t.Context(), source.Of(f))
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
 }
 
 // onCount makes a rule that reports one count, and repairs it to another if that differs.

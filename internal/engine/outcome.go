@@ -36,7 +36,7 @@ func (t *turn) decide(reported rule.Finding) {
 
 // holdBack records a finding whose fix must not be applied, and reports whether it did.
 func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
-	if !reported.Suggestion && reported.RestsOn == 0 && len(t.partial) == 0 && t.unit.Hold == nil {
+	if !reported.Suggestion && reported.RestsOn == 0 && len(t.partial) == 0 && !t.guarded {
 		return false
 	}
 	changes, err := manifest.Plan(reported.Fix, t.permit)
@@ -54,10 +54,10 @@ func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
 		t.leave(f, reported.Requested && why != "")
 		return true
 	}
-	if err != nil || t.unit.Hold == nil {
+	if err != nil {
 		return false
 	}
-	instead := t.unit.Hold(f.Rule, changes)
+	instead := t.held(f.Rule, changes)
 	if instead != "" {
 		f.Remedy += "; " + instead
 		if f.Severity == rule.Info {
@@ -68,13 +68,27 @@ func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
 	return instead != ""
 }
 
+// held asks each unit that a fix would change.
+func (t *turn) held(ruleID string, changes []manifest.Change) string {
+	var asked *member
+	for _, c := range changes {
+		if m := t.memberOf(c.Object); m != asked && m.Hold != nil && c.Op != manifest.Require {
+			if instead := m.Hold(ruleID, changes); instead != "" {
+				return instead
+			}
+			asked = m
+		}
+	}
+	return ""
+}
+
 // soften lowers a finding that the rest of the cluster may disprove. Where that rest
 // is in the user's own files, a command can settle it, so a warning is only a hint.
 func (t *turn) soften(f *Finding, why string) {
 	f.Message += " (not certain: " + why + ")"
 	if f.Severity == rule.Error {
 		f.Severity = rule.Warning
-	} else if t.partial[f.Object] != "" {
+	} else if t.partial[f.Object] != "" || f.Object != nil && t.memberOf(f.Object).Uncertain != "" {
 		f.Severity = rule.Info
 	}
 }

@@ -13,6 +13,7 @@ import (
 type Result struct {
 	*source.Unit
 	Findings []Finding // grouped by object, in the order of the input
+	Foreign  []Finding // about objects of other units, with a repair that changes this one too
 	Objects  int       // how many were looked at
 	Partial  []string  // why some of them were seen only in part
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // A scope is what rules take turns on: one object, or the index of all.
@@ -26,13 +27,13 @@ const maxRounds = 20
 // settle gives the rules turns until each has seen the objects as they end up.
 // That is what a second run would do, so a second run changes nothing.
 // It calls after, if not nil, with the changes of each turn that made some.
-func (s *scope) settle(rules []rule.Rule, after func([]manifest.Change) error) (record, error) {
+func (s *scope) settle(rules []int, after func([]manifest.Change) error) (record, error) {
 	var all record
 	left := map[int][]Finding{}
 	t := s.newTurn()
 	for n, quiet, waiting := 0, 0, math.MaxInt; quiet < len(rules); {
 		i := n % len(rules)
-		if err := t.take(&rules[i]); err != nil {
+		if err := t.take(rules[i]); err != nil {
 			return all, err
 		}
 		if added := len(t.repaired) + len(t.left) - len(left[i]); added != 0 && s.findings.Add(int64(added)) > maxFindings {
@@ -84,7 +85,8 @@ type turn struct {
 func (s *scope) newTurn() *turn {
 	t := &turn{scope: s}
 	t.pass = rule.Pass{
-		Unit: s.unit, Memo: map[reflect.Type]any{},
+		Units: s.units, Unit: s.units[0], Unseen: s.unseen, Memo: map[reflect.Type]any{},
+		UnitOf:   func(o *manifest.Object) *source.Unit { return s.memberOf(o).Unit },
 		Excluded: func(o *manifest.Object) bool { return s.excluded(t.rule.ID, o) },
 		Partial:  func(o *manifest.Object) bool { return s.partial[o] != "" },
 		Report:   t.report,
@@ -105,17 +107,30 @@ func (t *turn) report(f rule.Finding) {
 
 // take runs a rule and then applies its fixes. A panic becomes an error, so that
 // it is reported like any other failure and nothing is written.
-func (t *turn) take(r *rule.Rule) (err error) {
+func (t *turn) take(position int) (err error) {
+	r := &t.Rules[position]
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("rule %s failed: %v; this is a bug in chartmend, and disabling the rule avoids it", r.ID, cause)
 		}
 	}()
 	*t = turn{scope: t.scope, pass: t.pass, rule: r}
-	if t.pass.Index = t.index; t.object == nil {
+	t.pass.Index = t.index
+	switch {
+	case t.object == nil && t.ctx.Err() != nil:
+		return t.ctx.Err()
+	case t.object == nil && r.PerUnit:
+		t.runPerUnit(position)
+	case t.object == nil:
 		r.Run(&t.pass)
-	} else if !t.object.Removed() && !t.excluded(r.ID, t.object) {
-		r.Each(&t.pass, t.object)
+	case !t.object.Removed() && !t.excluded(r.ID, t.object):
+		m := t.memberOf(t.object)
+		if r.PerUnit {
+			r = &m.rules[position]
+		}
+		if t.pass.Unit = m.Unit; !r.SparesUnit(m.Unit) {
+			r.Each(&t.pass, t.object)
+		}
 	}
 	if len(t.reported) > maxFindings {
 		return errTooManyFindings
@@ -125,6 +140,22 @@ func (t *turn) take(r *rule.Rule) (err error) {
 		t.reported[i] = rule.Finding{} // its cursors hold old trees
 	}
 	return nil
+}
+
+func (t *turn) runPerUnit(position int) {
+	for _, u := range t.units {
+		if len(u.Files) == 0 || t.rule.SparesUnit(u) {
+			continue
+		}
+		m, pass := t.members[u.Files[0]], t.pass
+		if len(t.units) > 1 {
+			if m.index == nil {
+				m.index = indexOf(u.Objects())
+			}
+			pass.Unit, pass.Index, pass.Memo = u, m.index, map[reflect.Type]any{}
+		}
+		m.rules[position].Run(&pass)
+	}
 }
 
 // changed returns the set of objects that the changes edit or create.

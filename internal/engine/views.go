@@ -45,7 +45,7 @@ func (j *job) enter(views []source.View) error {
 func (t *turn) unproven(f rule.Finding, changes []manifest.Change) string {
 	for _, c := range changes {
 		if t.partial[c.Object] != "" || c.Op == manifest.Create && len(t.partial) > 0 {
-			if why := t.unit.PatchBrokenBy(c); why != "" {
+			if why := t.memberOf(c.Object).PatchBrokenBy(c); why != "" {
 				return why
 			}
 		}
@@ -63,6 +63,9 @@ func (t *turn) unproven(f rule.Finding, changes []manifest.Change) string {
 	for _, o := range objects {
 		if why := t.partial[o]; why != "" && f.RestsOn != 0 {
 			return why
+		}
+		if o != nil && t.guarded && t.memberOf(o).Uncertain != "" {
+			return t.memberOf(o).Uncertain
 		}
 	}
 	if f.RestsOn&rule.AllPods == 0 || t.index == nil {

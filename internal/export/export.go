@@ -10,7 +10,6 @@ import (
 
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/manifest"
-	"github.com/chartmend/chartmend/transformers"
 )
 
 // A Form is the place that the patches are written for.
@@ -26,20 +25,6 @@ const (
 // Forms returns the name of each form.
 func Forms() []string {
 	return []string{string(Component), string(Kustomization), string(HelmRelease)}
-}
-
-// Configure returns the config to run the rules with for an export in this form.
-func (f Form) Configure(cfg transformers.Config) transformers.Config {
-	cfg.Mode, cfg.Reload.ForPatches = transformers.ModeFix, true
-	if f != HelmRelease {
-		return cfg
-	}
-	for _, r := range transformers.Rules(cfg) {
-		if r.Substitution {
-			cfg.Disable = append(slices.Clip(cfg.Disable), r.ID)
-		}
-	}
-	return cfg
 }
 
 // An Export is the repairs of one run, in one form.

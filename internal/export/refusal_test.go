@@ -7,7 +7,6 @@ import (
 
 	"github.com/chartmend/chartmend/internal/export"
 	"github.com/chartmend/chartmend/internal/subst"
-	"github.com/chartmend/chartmend/transformers"
 )
 
 func TestOnlyAComponentAddsObjects(t *testing.T) {
@@ -36,13 +35,6 @@ func TestAHelmReleaseNotesWhatItsPostRendererMayNotGet(t *testing.T) {
 	assert.Contains(t, exported(t, export.HelmRelease, hook, annotateLast).Notes[0], "Job migrate is a Helm hook")
 	beside := "# Source: web/templates/web.yaml\n" + chart
 	assert.Contains(t, exported(t, export.HelmRelease, beside, annotateLast).Notes[0], "ConfigMap shop/site names no template")
-}
-
-func TestOnlyAHelmReleaseLeavesOutTheSubstitutionRules(t *testing.T) {
-	cfg := transformers.Config{Mode: transformers.ModeCheck, Disable: []string{"wrong-type"}}
-	assert.Subset(t, export.HelmRelease.Configure(cfg).Disable, []string{"wrong-type", "fragile-pattern"})
-	assert.Equal(t, cfg.Disable, export.Kustomization.Configure(cfg).Disable)
-	assert.Equal(t, transformers.ModeFix, export.Kustomization.Configure(cfg).Mode)
 }
 
 func TestWhatKustomizeRefusesCannotBePatched(t *testing.T) {

@@ -49,7 +49,11 @@ func (r *repository) result() (*Result, error) {
 		}
 	}
 	last.Skipped = r.skipped()
-	return &Result{run.Collect(r.config, results...), changes}, nil
+	var groups [][]engine.Finding
+	for _, result := range results {
+		groups = append(groups, result.Findings)
+	}
+	return &Result{&run.Result{Units: results, Findings: engine.Combine(groups...), Applied: true}, changes}, nil
 }
 
 // locate drops the findings whose repair is in place, and points the rest at their source.
@@ -63,7 +67,7 @@ func (r *repository) locate(u *unit) {
 	})
 	u.result.Findings = findings
 	file, line := r.definition(u)
-	u.result.Entry = file
+	u.result.Entry.File = file
 	for i := range findings {
 		f := &findings[i]
 		f.Message, f.Remedy = u.mask(f.Message), u.mask(f.Remedy)

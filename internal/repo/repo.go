@@ -63,7 +63,7 @@ type repository struct {
 
 // Repair works out the repairs of the repository in dir, and writes nothing.
 func Repair(dir string, cfg transformers.Config, options Options) (*Result, error) {
-	if _, err := run.Unit(cfg, source.Of()); err != nil { // the config's fault, and no unit's
+	if _, err := runUnit(cfg, source.Of()); err != nil { // the config's fault, and no unit's
 		return nil, err
 	}
 	t, err := readTree(dir)

@@ -85,7 +85,7 @@ func findings(result *repo.Result) []string {
 func units(result *repo.Result) []string {
 	var names []string
 	for _, u := range result.Units {
-		names = append(names, u.Name)
+		names = append(names, u.ID.Name)
 	}
 	return names
 }

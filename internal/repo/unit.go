@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -86,7 +87,7 @@ func (r *repository) inspect(u *unit) error {
 		if err != nil {
 			return err
 		}
-		if u.result, err = run.Unit(cfg, input); err != nil || !slices.ContainsFunc(u.result.Findings, engine.Finding.Repaired) {
+		if u.result, err = runUnit(cfg, input); err != nil || !slices.ContainsFunc(u.result.Findings, engine.Finding.Repaired) {
 			return err
 		}
 		if u.place == nil {
@@ -109,7 +110,7 @@ func (r *repository) inspect(u *unit) error {
 
 // input opens the unit afresh, with the config that the repository gives it.
 func (r *repository) input(u *unit) (*source.Unit, transformers.Config, error) {
-	cfg := export.Component.Configure(r.config) // the same for every form, given the unit's delivery
+	cfg := r.config // the same for every form, given the unit's delivery
 	var input *source.Unit
 	if u.release == nil && u.build.kustomization == nil {
 		var err error
@@ -124,10 +125,10 @@ func (r *repository) input(u *unit) (*source.Unit, transformers.Config, error) {
 		f.Generated, f.Namespace = true, u.namespace()
 		input = source.Of(f)
 	}
-	input.Name, input.Hold, input.FilesStay, input.Delivery.Renders = u.name, u.holds.explain, true, u.renders
+	input.Hold, input.Destination, input.Delivery.Renders = u.holds.explain, source.Patches, u.renders
 	switch {
 	case u.release != nil:
-		input.Delivery.ByHelm, cfg.For, cfg.Namespace = true, "", ""
+		input.Delivery.Applier = source.Helm
 	case u.build.isFlux():
 		input.Delivery.Repository, input.Delivery.PostBuild, cfg.For = true, u.build.variables.postBuild(), "flux"
 	default:
@@ -213,4 +214,12 @@ func (u *unit) objects() []*manifest.Object {
 		objects = append(objects, f.AllObjects()...)
 	}
 	return objects
+}
+
+func runUnit(cfg transformers.Config, unit *source.Unit) (*engine.Result, error) {
+	result, err := run.Run(context.TODO(), unit.Snapshot(), cfg, run.Options{Preview: true})
+	if err != nil {
+		return nil, err
+	}
+	return result.Units[0], nil
 }

@@ -82,7 +82,7 @@ func SARIF(r *run.Result, rules []rule.Rule, version string) []byte {
 	entries := map[*manifest.File]string{}
 	for _, unit := range r.Units {
 		for _, file := range unit.Files {
-			entries[file] = cmp.Or(unit.Entry, file.Name)
+			entries[file] = cmp.Or(unit.Entry.File, file.Name)
 			entries[nil] = cmp.Or(entries[nil], entries[file])
 		}
 	}

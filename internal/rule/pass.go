@@ -18,8 +18,18 @@ type Pass struct {
 	// It is nil for Each.
 	*kube.Index
 
-	// Unit is where the objects come from.
+	// Units are where the objects come from: a pipe's one unit, or all of a repository's cluster.
+	Units []*source.Unit
+
+	// Unit is that of the object for Each, and that of the index for a PerUnit rule. Otherwise it is the first.
 	Unit *source.Unit
+
+	// UnitOf returns the unit that owns an object.
+	UnitOf func(*manifest.Object) *source.Unit
+
+	// Unseen names a unit that was not inspected and could hold objects in a namespace, or
+	// returns "". An empty namespace asks about any. What is missing there is no fault.
+	Unseen func(namespace string) string
 
 	// Report records a finding. Nothing changes while the rule runs: the engine
 	// applies the fixes afterwards, in the order in which they were reported.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // A Rule finds one kind of fault or serves one kind of request. It has Each,
@@ -38,11 +39,20 @@ type Rule struct {
 	// Hint makes the rule run only in a check, where advice is wanted.
 	Hint bool
 
+	// PerUnit gives Run the index of each unit in turn, and not of the whole cluster. Such a
+	// rule is made anew for each unit, from a config that names the unit's applier.
+	PerUnit bool
+
 	// Substitution marks a rule that only guards against Flux's variable substitution,
 	// or against an applier in Helm's place. A HelmRelease's objects meet neither.
 	Substitution bool
 
 	pages fs.FS
+}
+
+// SparesUnit reports whether the rule has nothing to do with the unit.
+func (r *Rule) SparesUnit(u *source.Unit) bool {
+	return r.Substitution && u.Delivery.Applier == source.Helm
 }
 
 // A Phase says when a rule has its turn.

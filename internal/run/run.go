@@ -3,12 +3,11 @@
 package run
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/chartmend/chartmend/internal/engine"
-	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/source"
@@ -26,85 +25,33 @@ type Result struct {
 	config transformers.Config
 }
 
-// Units repairs each unit in memory. In check mode it works out the same repairs
-// and then takes them back.
-func Units(cfg transformers.Config, units ...*source.Unit) (*Result, error) {
-	results := make([]*engine.Result, len(units))
-	for i, unit := range units {
-		var err error
-		if results[i], err = Unit(cfg, unit); err != nil {
-			return nil, err
-		}
-	}
-	return Collect(cfg, results...), nil
+// Options say what a run is for.
+type Options struct {
+	// Preview works out the repairs to show them, whatever the config's mode.
+	Preview bool
+	// Hints also runs the rules that only give advice, as a check does.
+	Hints bool
 }
 
-// Unit repairs one unit, for a caller that has a config for each and gives the
-// results to Collect. Several calls may run at once.
-func Unit(cfg transformers.Config, unit *source.Unit) (*engine.Result, error) {
-	if cfg.Mode == transformers.ModeCheck {
-		cfg = WithHints(cfg)
+// Run repairs a snapshot in memory, cluster by cluster. In check mode it works out the
+// same repairs and then takes them back.
+func Run(ctx context.Context, snapshot *source.Snapshot, cfg transformers.Config, options Options) (*Result, error) {
+	if options.Preview {
+		cfg.Mode = transformers.ModeFix
 	}
-	e, err := newEngine(cfg)
-	if err != nil {
+	d := driver{config: cfg, hints: options.Hints || cfg.Mode == transformers.ModeCheck}
+	result := &Result{Applied: cfg.Mode != transformers.ModeCheck && !options.Preview, config: cfg}
+	var err error
+	if result.Units, err = d.repair(ctx, snapshot.Units); err != nil {
 		return nil, err
 	}
-	e.Rules = slices.DeleteFunc(e.Rules, func(r rule.Rule) bool { return r.Substitution && unit.Delivery.ByHelm })
-	result, err := e.Run(unit)
-	if err == nil && cfg.Mode == transformers.ModeCheck {
-		for _, f := range unit.Files {
-			for _, o := range f.AllObjects() {
-				o.Revert()
-			}
+	result.Findings = result.Units[0].Findings
+	if cfg.Mode == transformers.ModeCheck {
+		for _, o := range result.Units[0].Unit.Objects() {
+			o.Revert()
 		}
 	}
-	return result, err
-}
-
-// Collect makes one run of the results of its units.
-func Collect(cfg transformers.Config, units ...*engine.Result) *Result {
-	findings := make([][]engine.Finding, len(units))
-	for i, unit := range units {
-		findings[i] = unit.Findings
-	}
-	return &Result{Units: units, Findings: engine.Combine(findings...), Applied: cfg.Mode != transformers.ModeCheck, config: cfg}
-}
-
-// WithHints returns the config for a check, which also runs the rules that only give advice.
-func WithHints(cfg transformers.Config) transformers.Config {
-	for _, r := range transformers.Rules(cfg) {
-		if r.Hint {
-			cfg.Enable = append(slices.Clip(cfg.Enable), r.ID)
-		}
-	}
-	return cfg
-}
-
-func newEngine(cfg transformers.Config) (engine.Engine, error) {
-	var e engine.Engine
-	for i, selector := range cfg.Exclude {
-		target, err := kube.NewTarget(selector)
-		if err != nil {
-			return e, fmt.Errorf("exclude[%d]: %w", i, err)
-		}
-		e.Exclude = append(e.Exclude, target)
-	}
-	enabled := slices.Clip(cfg.Enable)
-	for i, entry := range cfg.Accept {
-		acceptance := engine.Acceptance{Rule: entry.Rule}
-		if entry.Target != nil {
-			target, err := kube.NewTarget(*entry.Target)
-			if err != nil {
-				return e, fmt.Errorf("accept[%d].target: %w", i, err)
-			}
-			acceptance.Target = &target
-		}
-		e.Accept, enabled = append(e.Accept, acceptance), append(enabled, entry.Rule)
-	}
-	e.Rules = slices.DeleteFunc(transformers.Rules(cfg), func(r rule.Rule) bool {
-		return slices.Contains(cfg.Disable, r.ID) || (r.OffByDefault || r.Hint) && !slices.Contains(enabled, r.ID)
-	})
-	return e, nil
+	return result, nil
 }
 
 // Files returns the files of all units.

@@ -9,6 +9,6 @@ func Kustomization(dir string, options kustomize.Options) (*Unit, error) {
 		return nil, err
 	}
 	unit := Of(built)
-	unit.Entry = kustomizationIn(dir)
+	unit.Entry.File = kustomizationIn(dir)
 	return unit, nil
 }

@@ -1,19 +1,34 @@
 package source
 
-import (
-	"slices"
+import "github.com/chartmend/chartmend/internal/manifest"
 
-	"github.com/chartmend/chartmend/internal/kube"
-	"github.com/chartmend/chartmend/internal/manifest"
+// An Applier is the program that sends a unit's objects to the cluster.
+type Applier string
+
+// The appliers. All but Helm are also the values of --for.
+const (
+	Flux    Applier = "flux"
+	ArgoCD  Applier = "argocd"
+	Kubectl Applier = "kubectl"
+	Helm    Applier = "helm" // installs the objects itself, as it does a HelmRelease's
+)
+
+// A Destination is where repairs go.
+type Destination int
+
+// The destinations.
+const (
+	Files   Destination = iota // the input's own files, which a kustomization may use
+	Stream                     // stdout; the files stay as they are
+	Patches                    // kustomize patches, in which every value is a constant
 )
 
 // Delivery is what a source knows of a unit's way to the cluster. The zero value knows nothing.
 type Delivery struct {
-	// ByHelm says that Helm itself installs the objects, as it does a HelmRelease's.
-	ByHelm bool
+	// Applier is empty if only the config can tell.
+	Applier Applier
 
-	// Repository says that these are a Flux repository's own files, in which people
-	// may have written variables and escapes by hand.
+	// Repository says that the unit is part of a live GitOps repository, whose owners meant what they wrote.
 	Repository bool
 
 	// PostBuild is the substitution that runs on a Repository's unit, or nil if none does.
@@ -21,43 +36,18 @@ type Delivery struct {
 
 	// Renders holds the text of two renders of the unit, if Helm was run twice.
 	Renders [2][]byte
+
+	// Origin, if set, returns the document that kustomize built an object from, or nil.
+	Origin func(manifest.Ref) *manifest.Object
 }
 
-// FluxKustomizationKind is the kind whose postBuild asks for substitution.
-var FluxKustomizationKind = kube.Kind{Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization"}
-
-// PostBuild describes the variable substitution of a Flux Kustomization.
-type PostBuild struct {
-	Variables []string
-	// Complete says that there are no other variables: every source of them was found.
-	Complete bool
-}
-
-// PostBuildOf reads a Flux Kustomization, or returns nil if Flux substitutes nothing for it.
-// find returns a ConfigMap or Secret that it names, or nil. SOPS leaves their keys readable.
-func PostBuildOf(kustomization *manifest.Object, find func(kind kube.Kind, namespace, name string) *manifest.Object) *PostBuild {
-	spec := kustomization.Get("spec", "postBuild")
-	pb := &PostBuild{Complete: true}
-	addKeys := func(v manifest.Value) {
-		for name := range v.Fields() {
-			pb.Variables = append(pb.Variables, name)
+// Written returns a built value as it stands in its source file, where numbers still have
+// their author's spelling. It is missing if that file is not known. A patch may have changed it since.
+func (d Delivery) Written(v manifest.Value) manifest.Value {
+	if o := v.Object(); o != nil && d.Origin != nil {
+		if document := d.Origin(o.OriginalRef()); document != nil {
+			return document.Root().At(v.Path())
 		}
 	}
-	addKeys(spec.Get("substitute"))
-	for _, ref := range spec.Get("substituteFrom").Items() {
-		o := find(kube.Kind{Name: ref.Get("kind").Str()}, kustomization.Namespace, ref.Get("name").Str())
-		// A Secret or ConfigMap with no keys is one that a controller fills.
-		if o == nil || o.Get("data").Len()+o.Get("stringData").Len() == 0 {
-			pb.Complete = false
-			continue
-		}
-		addKeys(o.Get("data"))
-		addKeys(o.Get("stringData"))
-	}
-	if len(pb.Variables) == 0 && pb.Complete && spec.Get("substituteStrategy").Str() != "Always" {
-		return nil
-	}
-	slices.Sort(pb.Variables)
-	pb.Variables = slices.Compact(pb.Variables)
-	return pb
+	return manifest.Value{}
 }

@@ -33,7 +33,7 @@ type patchHolder struct {
 // PatchBrokenBy says which patch applies to the object now and would go wrong after the change, or returns "".
 // People mend a chart's faults with such patches, and so does chartmend export.
 func (u *Unit) PatchBrokenBy(c manifest.Change) string {
-	if u.FilesStay {
+	if u.Destination != Files {
 		return ""
 	}
 	if u.patches == nil {

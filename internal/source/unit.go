@@ -7,23 +7,32 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
-// A Unit is the input of one run of the rules.
+// A Unit is what one applier applies together.
 type Unit struct {
-	Name  string // tells it from the other units of a run; empty if there are none
+	ID    ID
+	Fault *Fault // nil if it is rendered; a broken unit may still have objects
+
+	// Files hold its objects. In a repository they are as our patches find them: without
+	// those patches, before substitution, and with a placeholder for what rests on a Secret.
 	Files []*manifest.File
 
-	Delivery Delivery
+	// Revealed is the text of its one file with the real values, if that has placeholders.
+	Revealed []byte
 
-	// Entry is the file that stands for objects which have none, such as the
-	// kustomization that built them.
-	Entry string
+	// Uncertain says why none of its objects is proof, as when its values are encrypted.
+	Uncertain string
+
+	// Namespaces are those in which it may have objects that we do not see. An empty one is any.
+	Namespaces []string
+
+	Delivery    Delivery
+	Destination Destination
+
+	// Entry stands for objects which have no file, as the kustomization that built them does.
+	Entry Location
 
 	// Skipped is what was left out of Files.
 	Skipped []Skip
-
-	// FilesStay says that the repairs go elsewhere, as to stdout or into patches.
-	// They then cannot upset a kustomization that uses the files.
-	FilesStay bool
 
 	// Hold, if set, may keep back a fix that could not be written anywhere. It
 	// returns what the user can do instead, or "" to let the fix through.
@@ -46,7 +55,7 @@ func Of(files ...*manifest.File) *Unit { return &Unit{Files: files} }
 // NotInspected returns what was skipped, and the charts that the objects of a loaded unit only name.
 func (u *Unit) NotInspected() []Skip {
 	skips := slices.Clip(u.Skipped)
-	if u.Delivery.Repository || u.Delivery.ByHelm {
+	if u.Delivery.Repository || u.Delivery.Applier == Helm {
 		return skips
 	}
 	for _, f := range u.Files {
@@ -57,4 +66,25 @@ func (u *Unit) NotInspected() []Skip {
 		}
 	}
 	return skips
+}
+
+// WithText returns a copy of a unit of one file that holds this text, and is not loaded yet.
+func (u *Unit) WithText(text []byte) (*Unit, error) {
+	f, err := manifest.Open(u.Files[0].Name, text)
+	if err != nil {
+		return nil, err
+	}
+	f.Generated, f.Namespace = u.Files[0].Generated, u.Files[0].Namespace
+	copied := *u
+	copied.Files = []*manifest.File{f}
+	return &copied, nil
+}
+
+// Objects returns those of a loaded unit, with the removed ones in their places.
+func (u *Unit) Objects() []*manifest.Object {
+	var objects []*manifest.Object
+	for _, f := range u.Files {
+		objects = append(objects, f.AllObjects()...)
+	}
+	return objects
 }

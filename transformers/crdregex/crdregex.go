@@ -19,7 +19,7 @@ var pages embed.FS
 func Rules(flux Flux) []rule.Rule {
 	variables := &variables{configured: flux.Variables}
 	// A translation may need respelling, and only what is left after that needs the annotation.
-	return rule.Family(pages,
+	rules := rule.Family(pages,
 		invalidPattern(variables),
 		suspiciousPattern(variables),
 		fragile("fragile-pattern", variables, rolePattern, pattern.Respell),
@@ -27,6 +27,10 @@ func Rules(flux Flux) []rule.Rule {
 		unprotectedCRD(flux, variables),
 		unprotectedObject(flux),
 	)
+	for i := range rules {
+		rules[i].PerUnit = true
+	}
+	return rules
 }
 
 // cached remembers the results of compute, for callers that run at once. A chart's

@@ -10,7 +10,8 @@ import (
 
 // Of two objects with one identity, only one can be in the cluster.
 var duplicateObject = rule.Rule{
-	ID: "duplicate-object",
+	ID:      "duplicate-object",
+	PerUnit: true, // several units of a cluster often bring the same Namespace
 	Run: func(p *rule.Pass) {
 		type identity struct {
 			kind            kube.Kind

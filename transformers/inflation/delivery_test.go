@@ -70,7 +70,7 @@ func TestWhatPeopleWroteForFluxKeepsItsMeaning(t *testing.T) {
 func TestWhatHelmInstallsIsLeftAlone(t *testing.T) {
 	input := configMap("a", "", "${ARGS[@]}") + "---\napiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {helm.sh/hook: test}}\n"
 
-	result, output := ruletest.Deliver(t, []byte(input), transformers.Config{For: "flux", Namespace: "shop"}, source.Delivery{ByHelm: true})
+	result, output := ruletest.Deliver(t, []byte(input), transformers.Config{For: "flux", Namespace: "shop"}, source.Delivery{Applier: source.Helm})
 
 	assert.Empty(t, result.Findings)
 	assert.Equal(t, input, string(output))
@@ -95,7 +95,7 @@ func fluxKustomization(name, spec string) string {
 // reported returns the objects of a rule's findings, or nil for each that is about the whole input.
 func reported(t *testing.T, ruleID string, cfg transformers.Config, unit *source.Unit) []*manifest.Object {
 	t.Helper()
-	result, err := run.Units(cfg, unit)
+	result, err := run.Run(t.Context(), unit.Snapshot(), cfg, run.Options{Hints: true})
 	require.NoError(t, err)
 	var objects []*manifest.Object
 	for _, f := range result.Findings {
@@ -137,7 +137,7 @@ func TestTheHintStandsOnceForSeveralViews(t *testing.T) {
 		files[name+"/kustomization.yaml"], files[name+"/a.yaml"] = "resources: [a.yaml]\n", configMap(name, "", "$$")
 	}
 
-	assert.Len(t, reported(t, "unknown-applier", run.WithHints(transformers.Config{}), folder(t, files)), 1)
+	assert.Len(t, reported(t, "unknown-applier", transformers.Config{}, folder(t, files)), 1)
 }
 
 func TestABaseMayLeaveItsNamespaceToTheKustomization(t *testing.T) {

@@ -28,7 +28,7 @@ func Rules(applierName, namespace string, hooks Hooks, variables []string) []rul
 		unknownApplier(a, namespace, hooks, variables),
 	)
 	for i := range rules {
-		rules[i].Phase, rules[i].Substitution = rule.Request, true
+		rules[i].Phase, rules[i].Substitution, rules[i].PerUnit = rule.Request, true, true
 	}
 	return rules
 }

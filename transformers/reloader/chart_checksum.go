@@ -185,7 +185,7 @@ func (d *podPlan) neededFor(c chartChecksum, all usage) (needed bool, warning []
 			return warn(u.Source.String(), u.frozen+" and is not in the input", "")
 		case !d.hashable(u.Source):
 			return warn(u.Source.String(), u.frozen, "set reload.hashSecrets, or ")
-		case d.cfg.ForPatches: // ours would be a constant
+		case d.forPatches: // ours would be a constant
 			needed = true
 		}
 	}

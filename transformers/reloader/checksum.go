@@ -30,7 +30,7 @@ func (d *podPlan) hashFrozen(all usage, chart []chartChecksum) rolledByChart {
 		switch s := u.Source; {
 		case u.frozen == "" || s.Object == nil || generated(s):
 		// Whoever names a workload gets certainty, unless our checksum cannot follow the config.
-		case by[s] != "" && (!assumed[s] || !d.named || d.cfg.ForPatches || !d.hashable(s)):
+		case by[s] != "" && (!assumed[s] || !d.named || d.forPatches || !d.hashable(s)):
 			rolling[by[s]] = true
 			if assumed[s] && !d.named {
 				unsure[s.String()] = true

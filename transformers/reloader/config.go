@@ -32,10 +32,6 @@ type Config struct {
 	// WatcherImage is your copy of chartmend's image. Its binary then replaces the
 	// shell scripts in a pod, so the app's image needs no shell.
 	WatcherImage string `json:"watcherImage,omitempty"`
-
-	// ForPatches says that the repairs are exported as patches. Our checksum is then
-	// a constant, so a chart's own stays wherever it may cover what does not reload.
-	ForPatches bool `json:"-"`
 }
 
 // A Target is a request for some workloads. If it cannot be honoured, the run fails.

@@ -18,6 +18,8 @@ type podPlan struct {
 	cfg Config
 	// named says that the user asked for this very workload, and rollOnly that they asked only for roll.
 	named, rollOnly bool
+	// forPatches says that our checksum will be a constant, so a chart's own stays wherever it may cover what does not reload.
+	forPatches bool
 
 	volumes    map[string]*container.Volume
 	containers []*podContainer

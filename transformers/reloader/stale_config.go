@@ -10,6 +10,7 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/phrase"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // Kubernetes updates a mounted ConfigMap, but tells nobody.
@@ -25,7 +26,11 @@ func staleConfig(cfg Config) rule.Rule {
 				r, ok = annotated(p, w, shared.profiles)
 			}
 			if ok && (cfg.Auto || cfg.Roll || r.named() || r.annotated) && !p.Excluded(w.Object) {
-				job{p, r, &summary, func() *podPlan { return newPlan(w, shared, cfg, r) }}.run()
+				job{p, r, &summary, func() *podPlan {
+					d := newPlan(w, shared, cfg, r)
+					d.forPatches = p.UnitOf(w.Object).Destination == source.Patches
+					return d
+				}}.run()
 			}
 		}
 		if cfg.Auto {

@@ -36,7 +36,7 @@ func (d *definition) pattern(source string) *regexp.Regexp {
 	return re
 }
 
-// definitions holds the CRDs of one unit that have been read. A CRD's tree is
+// definitions holds the CRDs of one cluster that have been read. A CRD's tree is
 // freed before the other objects are known, and parsing it again costs far more
 // than reading its schema. So it is read in advance if its kind seems to be in use.
 type definitions struct {
@@ -50,7 +50,13 @@ func (d *definitions) readInAdvance(p *rule.Pass, o *manifest.Object) {
 	if !o.IsCRD() {
 		return
 	}
-	d.once.Do(func() { d.kinds = likelyKinds(p.Unit.Files) })
+	d.once.Do(func() {
+		var files []*manifest.File
+		for _, u := range p.Units {
+			files = append(files, u.Files...)
+		}
+		d.kinds = likelyKinds(files)
+	})
 	if d.kinds[o.Get("spec", "names", "kind").Str()] {
 		d.read.Store(o, readDefinition(o))
 	}

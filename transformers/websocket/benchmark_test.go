@@ -46,7 +46,7 @@ func BenchmarkRules(b *testing.B) {
 					if name != "none" {
 						e.Rules = websocket.Rules(declarations, nil)
 					}
-					_, err = e.Run(source.Of(file))
+					_, err = e.Run(b.Context(), source.Of(file))
 					require.NoError(b, err)
 				}
 			})

@@ -38,7 +38,7 @@ func TestNothingIsRepairedUnaskedInABase(t *testing.T) {
 		}
 		unit, err := source.Paths([]string{dir}, nil)
 		require.NoError(t, err)
-		partial, err := run.Units(f.Config, unit)
+		partial, err := run.Run(t.Context(), unit.Snapshot(), f.Config, run.Options{})
 		require.NoError(t, err)
 
 		assert.NotEmpty(t, ownFindings(partial), f.Name)

@@ -135,7 +135,7 @@ func Deliver(t testing.TB, input []byte, cfg transformers.Config, delivery sourc
 	require.NoError(t, err)
 	unit := source.Of(file)
 	unit.Delivery = delivery
-	result, err := run.Units(cfg, unit)
+	result, err := run.Run(t.Context(), unit.Snapshot(), cfg, run.Options{})
 	require.NoError(t, err)
 	output, err := file.Bytes()
 	require.NoError(t, err)

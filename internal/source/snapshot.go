@@ -1,0 +1,113 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chartmend/chartmend/internal/kube"
+	"github.com/chartmend/chartmend/internal/manifest"
+)
+
+// A Snapshot is all that an input sends to its clusters. A pipe is a snapshot of one unit.
+type Snapshot struct {
+	Units   []*Unit
+	Skipped []Skip // files that no unit holds
+}
+
+// Snapshot returns that of a unit which is the whole input.
+func (u *Unit) Snapshot() *Snapshot { return &Snapshot{Units: []*Unit{u}} }
+
+// Clusters returns the units of each cluster, in the snapshot's order.
+func (s *Snapshot) Clusters() [][]*Unit {
+	var clusters [][]*Unit
+	position := map[string]int{}
+	for _, u := range s.Units {
+		if _, ok := position[u.ID.Cluster]; !ok {
+			position[u.ID.Cluster], clusters = len(clusters), append(clusters, nil)
+		}
+		clusters[position[u.ID.Cluster]] = append(clusters[position[u.ID.Cluster]], u)
+	}
+	return clusters
+}
+
+// ViewsOf returns the views of a cluster's loaded units. A repository's cluster is one complete view.
+func ViewsOf(cluster []*Unit) []View {
+	if len(cluster) == 1 && !cluster[0].Delivery.Repository {
+		return cluster[0].Views()
+	}
+	var objects []*manifest.Object
+	for _, u := range cluster {
+		objects = append(objects, u.Objects()...)
+	}
+	return []View{{Objects: slices.DeleteFunc(objects, kube.IsLocalConfig)}}
+}
+
+// An ID names a unit of a repository by the object or the folder that asks for it. It is zero for other input.
+type ID struct {
+	Cluster string
+	manifest.Ref
+}
+
+func (id ID) String() string {
+	if id.Name == id.Cluster {
+		return id.Ref.String()
+	}
+	return id.Ref.String() + " in " + id.Cluster
+}
+
+// A Status says how far a unit could be looked at.
+type Status string
+
+// The statuses.
+const (
+	Rendered     Status = "rendered"
+	Broken       Status = "broken"        // its applier would fail on it
+	NotInspected Status = "not-inspected" // we could not look
+)
+
+// A Location is a place in a file that the user can open.
+type Location struct {
+	File string
+	Line int
+}
+
+// A Fault is why a unit is not rendered.
+type Fault struct {
+	Status Status
+	Reason string
+	Remedy string
+	Location
+
+	// Failed says that we tried to look and could not, as when a pull fails. That must not pass.
+	Failed bool
+}
+
+func (f *Fault) Error() string { return f.Reason }
+
+// Status returns the unit's status.
+func (u *Unit) Status() Status {
+	if u.Fault == nil {
+		return Rendered
+	}
+	return u.Fault.Status
+}
+
+// Unseen returns a function that names a unit which gave no objects, and could hold some in
+// a namespace, or "". An empty namespace asks about any.
+func Unseen(cluster []*Unit) func(namespace string) string {
+	byNamespace, first := map[string]string{}, ""
+	for _, u := range slices.Backward(cluster) {
+		if u.Fault != nil && len(u.Files) == 0 || u.Uncertain != "" {
+			first = u.ID.Ref.String()
+			for _, namespace := range u.Namespaces {
+				byNamespace[namespace] = first
+			}
+		}
+	}
+	return func(namespace string) string {
+		if namespace == "" {
+			return first
+		}
+		return cmp.Or(byNamespace[namespace], byNamespace[""])
+	}
+}
