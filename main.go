@@ -6,10 +6,12 @@ import (
 	"os"
 
 	"github.com/chartmend/chartmend/internal/cli"
+	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/memory"
 )
 
 func main() {
+	helm.ServeIfWorker()
 	memory.Manage()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

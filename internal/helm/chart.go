@@ -1,14 +1,11 @@
 package helm
 
 import (
-	"archive/tar"
 	"bytes"
-	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -16,49 +13,30 @@ import (
 	"strings"
 	"sync"
 
-	"sigs.k8s.io/yaml"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
-	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/files"
 )
 
-const (
-	metadataFile = "Chart.yaml"
-	valuesFile   = "values.yaml"
-)
-
-// A Chart is a folder or an archive on this machine.
+// A Chart is a folder or an archive on this machine. It holds none of the chart's files.
 type Chart struct {
-	Path string
-	metadata
+	Path          string
+	Name, Version string
 
-	vendored []string // the names of the charts in charts/
-	random   []string // the base names of the templates that call a random function
+	real    string // Path, absolute and without links
+	summary func() summary
 }
 
-type metadata struct {
-	Name         string       `json:"name"`
-	Version      string       `json:"version"`
-	Dependencies []dependency `json:"dependencies"`
+// A summary is what is kept of a chart once it has been loaded.
+type summary struct {
+	name, version        string
+	digest               string
+	random, readsCluster bool
+	missing              []chartv2.Dependency // not in charts/, as is usual in git; with their locked versions
+	err                  error
 }
-
-type dependency struct {
-	Name       string `json:"name"`
-	Version    string `json:"version"`
-	Repository string `json:"repository"`
-}
-
-// MayVary reports whether a template, or any if none is named, may call a function
-// that differs from one render to the next. Only a second render can tell.
-func (c *Chart) MayVary(template string) bool {
-	return len(c.missing()) > 0 || slices.ContainsFunc(c.random, func(name string) bool {
-		return template == "" || name == path.Base(template) || strings.HasPrefix(name, "_") // every template can use a helper
-	})
-}
-
-var randomCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(rand(Alpha|AlphaNum|Ascii|Numeric|Bytes|Int)|gen(CA|PrivateKey|SelfSignedCert|SignedCert)(WithKey)?|` +
-		`uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES)\b`)
-})
 
 // Open reads the chart in a folder or an archive.
 func (c *Client) Open(path string) (*Chart, error) {
@@ -66,144 +44,133 @@ func (c *Client) Open(path string) (*Chart, error) {
 }
 
 func open(path string) (*Chart, error) {
-	files, err := readChart(path)
-	if err == nil {
-		var chart *Chart
-		if chart, err = files.describe(); err == nil {
-			chart.Path = path
-			return chart, nil
-		}
+	chart := unread(path)
+	s := chart.summary()
+	if s.err != nil {
+		return nil, s.err
 	}
-	return nil, fmt.Errorf("chart %s: %w", path, err)
-}
-
-// chartFiles are a chart's files, by their slash-separated paths from its root.
-type chartFiles map[string][]byte
-
-func (files chartFiles) describe() (*Chart, error) {
-	text, ok := files[metadataFile]
-	if !ok {
-		return nil, errors.New("there is no " + metadataFile)
-	}
-	chart := &Chart{}
-	if err := yaml.Unmarshal(text, &chart.metadata); err != nil {
-		return nil, fmt.Errorf("%s: %w", metadataFile, err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		sub, err := files.subchart(name)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("%s: %w", name, err)
-		case sub != nil:
-			chart.vendored = append(chart.vendored, sub.Name)
-			chart.random = append(chart.random, sub.random...)
-		case strings.Contains(name, "templates/") && callsRandom(files[name]):
-			chart.random = append(chart.random, path.Base(name))
-		}
-	}
+	chart.Name, chart.Version = s.name, s.version
 	return chart, nil
 }
 
-// callsRandom looks only inside template actions, since prose and schemas say "now" too.
-func callsRandom(template []byte) bool {
-	for _, rest := range bytes.Split(template, []byte("{{"))[1:] {
-		if action, _, _ := bytes.Cut(rest, []byte("}}")); randomCall().Match(action) {
-			return true
-		}
-	}
-	return false
+// unread returns a chart that is loaded when it is first asked something.
+func unread(path string) *Chart {
+	return &Chart{Path: path, real: files.RealPath(path), summary: sync.OnceValue(func() summary { return summarize(path, nil) })}
 }
 
-// subchart describes the chart in charts/ that the file is or stands for, if any.
-func (files chartFiles) subchart(name string) (*Chart, error) {
-	if packed, _ := path.Match("charts/*.tgz", name); packed {
-		inner, err := readArchive(bytes.NewReader(files[name]))
-		if err != nil {
-			return nil, err
-		}
-		return inner.describe()
-	}
-	if unpacked, _ := path.Match("charts/*/"+metadataFile, name); unpacked {
-		return chartFiles{metadataFile: files[name]}.describe()
-	}
-	return nil, nil
-}
+// MayVary reports whether a template may call a function that differs from one
+// render to the next. Only a second render can tell.
+func (c *Chart) MayVary() bool { return c.summary().random }
 
-func readChart(path string) (chartFiles, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	if info.IsDir() {
-		files := chartFiles{}
-		return files, files.addFolder(path, "")
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	defer f.Close()
-	return readArchive(f)
-}
+// ReadsCluster reports whether a template may use lookup, or tell an install from an upgrade.
+func (c *Chart) ReadsCluster() bool { return c.summary().readsCluster }
 
-// maxDepth ends a loop of links, or of charts that depend on each other.
-const maxDepth = 32
+// Digest is the same for charts with the same content, wherever they are.
+func (c *Chart) Digest() string { return c.summary().digest }
 
-// addFolder follows links, as Helm does.
-func (files chartFiles) addFolder(dir, prefix string) error {
-	if strings.Count(prefix, "/") > maxDepth {
-		return fmt.Errorf("its folders are more than %d deep; is a link in a loop?", maxDepth)
-	}
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		name, at := prefix+entry.Name(), filepath.Join(dir, entry.Name())
-		switch info, dangling := os.Stat(at); {
-		case dangling != nil, entry.Name() == ".git":
-		case info.IsDir():
-			err = files.addFolder(at, name+"/")
-		case info.Mode().IsRegular():
-			files[name], err = os.ReadFile(at)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return err
-}
-
-func readArchive(in io.Reader) (chartFiles, error) {
-	unzipped, err := gzip.NewReader(in)
+// File returns one of the chart's files, or fs.ErrNotExist.
+func (c *Chart) File(name string) ([]byte, error) {
+	loaded, err := load(c.real)
 	if err != nil {
 		return nil, err
 	}
-	files := chartFiles{}
-	archive := tar.NewReader(io.LimitReader(unzipped, manifest.MaxInput))
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		} else if err != nil {
-			return nil, err
+	at := slices.IndexFunc(loaded.Raw, func(f *common.File) bool { return f.Name == path.Clean(name) })
+	if at < 0 {
+		return nil, fs.ErrNotExist
+	}
+	return loaded.Raw[at].Data, nil
+}
+
+func load(path string) (*chartv2.Chart, error) {
+	loaded, err := loader.Load(path)
+	switch {
+	case err == nil:
+		return loaded, nil
+	case errors.Is(err, fs.ErrPermission): // a fault of this machine, not of the chart
+		return nil, fmt.Errorf("chart %s: %w", path, err)
+	}
+	return nil, &ChartError{Message: fmt.Sprintf("chart %s cannot be loaded: %s", path, oneLine(err.Error()))}
+}
+
+// summarize covers the dependencies that are given as file://. Those in dependents led here.
+func summarize(path string, dependents []string) summary {
+	at := files.RealPath(path)
+	if slices.Contains(dependents, at) {
+		return summary{digest: at, err: &ChartError{Message: fmt.Sprintf("chart %s depends on itself", path)}}
+	}
+	loaded, err := load(path)
+	if err != nil {
+		return summary{digest: at, err: err}
+	}
+	s := summary{name: loaded.Name(), version: loaded.Metadata.Version, missing: missing(loaded)}
+	s.scan(loaded)
+	hash := sha256.New()
+	for _, f := range slices.SortedFunc(slices.Values(loaded.Raw), func(a, b *common.File) int { return strings.Compare(a.Name, b.Name) }) {
+		fmt.Fprintf(hash, "%q %x\n", f.Name, sha256.Sum256(f.Data))
+	}
+	for _, d := range s.missing {
+		sub := summary{random: true, readsCluster: true} // until it is pulled, it may do anything
+		if dir, ok := folderOf(d, path); ok {
+			if sub = summarize(dir, append(dependents, at)); sub.err != nil {
+				return summary{digest: at, err: sub.err}
+			}
 		}
-		_, name, _ := strings.Cut(header.Name, "/")
-		if header.Typeflag != tar.TypeReg || !filepath.IsLocal(name) {
+		s.random, s.readsCluster = s.random || sub.random, s.readsCluster || sub.readsCluster
+		fmt.Fprintln(hash, sub.digest)
+	}
+	s.digest = fmt.Sprintf("%x", hash.Sum(nil))
+	return s
+}
+
+var (
+	randomCall = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(rand(Alpha|AlphaNum|Ascii|Numeric|Bytes|Int)|gen(CA|SelfSignedCert|SignedCert)(WithKey)?|genPrivateKey|` +
+			`uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES)\b`)
+	})
+	clusterRead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(lookup|IsUpgrade|IsInstall|Revision)\b`) })
+)
+
+// scan looks only inside template actions, since prose says "now" too. It reads
+// every file, since tpl makes a template of a value or of any other text.
+func (s *summary) scan(chart *chartv2.Chart) {
+	for _, f := range chart.Raw {
+		if strings.HasPrefix(f.Name, "charts/") || strings.HasPrefix(f.Name, "crds/") || path.Ext(f.Name) == ".md" || isNotes(f.Name) {
 			continue
 		}
-		if files[name], err = io.ReadAll(archive); err != nil {
-			return nil, err
+		for _, rest := range bytes.Split(f.Data, []byte("{{"))[1:] {
+			action, _, _ := bytes.Cut(rest, []byte("}}"))
+			s.random = s.random || randomCall().Match(action)
+			s.readsCluster = s.readsCluster || clusterRead().Match(action)
 		}
+	}
+	for _, sub := range chart.Dependencies() {
+		s.scan(sub)
 	}
 }
 
-func (files chartFiles) write(dir string) error {
-	for name, data := range files {
-		at := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(at), 0o700); err != nil {
-			return err
+func isNotes(name string) bool { return strings.HasSuffix(name, "NOTES.txt") }
+
+func missing(chart *chartv2.Chart) []chartv2.Dependency {
+	var absent []chartv2.Dependency
+	for _, declared := range chart.Metadata.Dependencies {
+		d := *declared
+		if slices.ContainsFunc(chart.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == d.Name }) {
+			continue
 		}
-		if err := os.WriteFile(at, data, 0o600); err != nil {
-			return err
+		if chart.Lock != nil {
+			if at := slices.IndexFunc(chart.Lock.Dependencies, func(locked *chartv2.Dependency) bool {
+				return locked != nil && locked.Name == d.Name && allows(d.Version, locked.Version)
+			}); at >= 0 {
+				d.Version = chart.Lock.Dependencies[at].Version
+			}
 		}
+		absent = append(absent, d)
 	}
-	return nil
+	return absent
+}
+
+// folderOf returns where a file:// dependency of the chart at a path is.
+func folderOf(d chartv2.Dependency, chart string) (string, bool) {
+	relative, ok := strings.CutPrefix(d.Repository, "file://")
+	return filepath.Join(chart, filepath.FromSlash(relative)), ok
 }

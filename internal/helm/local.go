@@ -1,16 +1,24 @@
 package helm
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	"sigs.k8s.io/yaml"
 )
 
-// findCharts reads the chart folders and archives at any depth under dir.
+const metadataFile = "Chart.yaml"
+
+// findCharts lists the chart folders and archives at any depth under dir. It reads
+// only their names and versions, so a faulty chart fails only the releases that use it.
 func findCharts(dir string) ([]*Chart, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder", dir)
@@ -22,34 +30,66 @@ func findCharts(dir string) ([]*Chart, error) {
 		if err != nil || notChart != nil && !strings.HasSuffix(path, ".tgz") {
 			return err
 		}
-		chart, err := open(filepath.Clean(path))
-		charts = append(charts, chart)
-		if err == nil && entry.IsDir() {
+		chart := unread(filepath.Clean(path))
+		var metadata chartv2.Metadata
+		text, err := readMetadata(chart.Path, notChart == nil)
+		if err == nil {
+			err = yaml.Unmarshal(text, &metadata)
+		}
+		if err != nil {
+			return fmt.Errorf("chart %s: %w", chart.Path, err)
+		}
+		chart.Name, chart.Version = metadata.Name, metadata.Version
+		if charts = append(charts, chart); entry.IsDir() {
 			return fs.SkipDir
 		}
-		return err
+		return nil
 	})
 	return charts, err
 }
 
-// Local returns the newest chart of a name, in the folder of charts, that a
-// version or a range allows. If there is none, it returns the versions that there are.
+func readMetadata(path string, isFolder bool) ([]byte, error) {
+	if isFolder {
+		return os.ReadFile(filepath.Join(path, metadataFile))
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer f.Close()
+	packed, err := archive.LoadArchiveFiles(f)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(packed, func(f *archive.BufferedFile) bool { return f.Name == metadataFile }); at >= 0 {
+		return packed[at].Data, nil
+	}
+	return nil, errors.New("there is no " + metadataFile)
+}
+
+// Local returns the newest chart of a name, in the folder of charts, that a version
+// or a range allows, and the versions that it does not allow. No version allows no prerelease.
 func (c *Client) Local(name, version string) (best *Chart, others []string) {
 	for _, chart := range c.local {
 		switch {
 		case chart.Name != name:
 		case !allows(version, chart.Version):
 			others = append(others, chart.Version)
-		case best == nil || allows(">"+best.Version, chart.Version):
+		case chart.Version == version: // semver does not order 1.0.0+a and 1.0.0+b
+			return chart, nil
+		case best == nil || semver.MustParse(chart.Version).GreaterThan(semver.MustParse(best.Version)):
 			best = chart
 		}
 	}
 	return best, others
 }
 
+// allows is true only of the very version that is wanted, or of one that parses.
 func allows(wanted, version string) bool {
-	if wanted == "" || wanted == version {
+	if wanted == version {
 		return true
+	} else if wanted == "" {
+		wanted = "*"
 	}
 	constraint, err := semver.NewConstraint(wanted)
 	if err != nil {

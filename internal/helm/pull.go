@@ -2,12 +2,14 @@ package helm
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,19 +33,21 @@ func (r Ref) String() string {
 }
 
 // Find returns the chart from the folder of charts, from the cache or else from its repository.
-func (c *Client) Find(ref Ref) (*Chart, error) {
+// A pull that fails gives a *NoVersionError or a *PullError. Any other error but a
+// *ChartError means that no pull was tried.
+func (c *Client) Find(ctx context.Context, ref Ref) (*Chart, error) {
 	chart, others := c.Local(ref.Name, ref.Version)
 	if chart != nil {
 		return chart, nil
 	}
-	chart, err := c.pulled.do(ref, func() (*Chart, error) { return c.fetch(ref) })
+	chart, err := c.pulled.do(ref, func() (*Chart, error) { return c.fetch(ctx, ref) })
 	if err != nil && len(others) > 0 {
 		err = fmt.Errorf("%w; %s has only version %s", err, c.options.Charts, strings.Join(others, ", "))
 	}
 	return chart, err
 }
 
-func (c *Client) fetch(ref Ref) (*Chart, error) {
+func (c *Client) fetch(ctx context.Context, ref Ref) (*Chart, error) {
 	address, err := url.Parse(strings.TrimSuffix(ref.Repository, "/"))
 	if err != nil || address.Host == "" || !slices.Contains([]string{"http", "https", "oci"}, address.Scheme) {
 		return nil, fmt.Errorf("the repository of chart %s is not an http, https or oci URL", ref)
@@ -65,16 +69,26 @@ func (c *Client) fetch(ref Ref) (*Chart, error) {
 	if c.options.Offline {
 		return nil, fmt.Errorf("chart %s is not on this machine, and --offline pulls nothing", ref)
 	}
-	if err := c.pull(ref, address.Host, cached); err != nil {
-		return nil, fmt.Errorf("pulling chart %s from %s: %w", ref, ref.Repository, err)
+	err = c.pull(ctx, ref, address.Host, cached)
+	switch failed, exited := errors.AsType[*exitError](err); {
+	case err == nil:
+		return open(cached)
+	case exited && failed.lacksVersion():
+		return nil, &NoVersionError{ref}
+	case exited || errors.Is(err, errTimeout):
+		return nil, &PullError{ref, err}
 	}
-	return open(cached)
+	return nil, fmt.Errorf("chart %s cannot be pulled: %w", ref, err)
 }
 
 // pull puts the chart's archive at dest, whole or not at all.
-func (c *Client) pull(ref Ref, host, dest string) (err error) {
-	c.pulls <- struct{}{}
-	defer func() { <-c.pulls }()
+func (c *Client) pull(ctx context.Context, ref Ref, host, dest string) (err error) {
+	select {
+	case c.pulls <- struct{}{}:
+		defer func() { <-c.pulls }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	// Otherwise each chart of a server that hangs would take a timeout of its own.
 	if earlier, ok := c.silent.Load(host); ok {
 		return earlier.(error)
@@ -93,11 +107,11 @@ func (c *Client) pull(ref Ref, host, dest string) (err error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	args, err := c.pullArgs(ref)
+	args, err := c.pullArgs(ctx, ref)
 	if err != nil {
 		return err
 	}
-	if _, err := c.run(nil, slices.Concat([]string{"pull", "--destination=" + dir}, args)...); err != nil {
+	if _, err := c.run(ctx, slices.Concat([]string{"pull", "--destination=" + dir}, args)...); err != nil {
 		return err
 	}
 	pulled, err := os.ReadDir(dir)
@@ -107,7 +121,7 @@ func (c *Client) pull(ref Ref, host, dest string) (err error) {
 	return os.Rename(filepath.Join(dir, pulled[0].Name()), dest)
 }
 
-func (c *Client) pullArgs(ref Ref) ([]string, error) {
+func (c *Client) pullArgs(ctx context.Context, ref Ref) ([]string, error) {
 	var flags []string
 	if ref.Digest == "" && ref.Version != "" {
 		flags = append(flags, "--version="+ref.Version)
@@ -121,25 +135,52 @@ func (c *Client) pullArgs(ref Ref) ([]string, error) {
 	// Helm uses the credentials of "helm repo add" only for a repository that it is
 	// given by name. The index goes to our cache, so that the user's stays as it is.
 	indexes := "--repository-cache=" + filepath.Join(c.options.Cache, "indexes")
-	name, added := c.repositories()[ref.Repository]
+	names, err := c.repositories.do(struct{}{}, func() (map[string]string, error) { return c.listRepositories(ctx), ctx.Err() })
+	name, added := names[ref.Repository]
 	if !added {
-		return append(flags, indexes, "--repo="+ref.Repository, "--", ref.Name), nil
+		// Helm would look for the archive's URL in the index of each added repository, and fail on one that our cache lacks.
+		return append(flags, indexes, "--repository-config="+os.DevNull, "--repo="+ref.Repository, "--", ref.Name), err
 	}
-	_, err := c.updated.do(name, func() (struct{}, error) {
-		_, err := c.run(nil, "repo", "update", indexes, "--", name)
+	_, err = c.updated.do(name, func() (struct{}, error) {
+		_, err := c.run(ctx, "repo", "update", indexes, "--", name)
 		return struct{}{}, err
 	})
 	return append(flags, indexes, "--", name+"/"+ref.Name), err
 }
 
 // listRepositories returns the names that the user has given to chart repositories, by URL.
-func (c *Client) listRepositories() map[string]string {
+func (c *Client) listRepositories(ctx context.Context) map[string]string {
 	var list []struct{ Name, URL string }
-	output, _ := c.run(nil, "repo", "list", "--output=json") // Helm fails if there are none
+	output, _ := c.run(ctx, "repo", "list", "--output=json") // Helm fails if there are none
 	_ = json.Unmarshal(output, &list)
 	names := map[string]string{}
 	for _, repository := range list {
 		names[strings.TrimSuffix(repository.URL, "/")] = repository.Name
 	}
 	return names
+}
+
+var errTimeout = errors.New("helm did not finish")
+
+// run runs the helm on PATH.
+func (c *Client) run(ctx context.Context, args ...string) ([]byte, error) {
+	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
+	defer cancel()
+	cmd := exec.CommandContext(limited, "helm", args...)
+	cmd.Env = append(os.Environ(), "HELM_DEBUG=false", "HELM_NO_PLUGINS=1")
+	cmd.WaitDelay = time.Second // a credential helper may outlive Helm, and hold its stderr
+	output, err := cmd.Output()
+	switch failed, exited := errors.AsType[*exec.ExitError](err); {
+	case err == nil:
+		return output, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("there is no helm on PATH")
+	case limited.Err() != nil:
+		return nil, fmt.Errorf("%w in %s", errTimeout, c.options.Timeout)
+	case exited:
+		return nil, &exitError{cmp.Or(string(failed.Stderr), failed.String())}
+	}
+	return nil, fmt.Errorf("helm: %w", err)
 }

@@ -1,12 +1,11 @@
 package helm
 
 import (
+	"bytes"
 	"errors"
-	"maps"
-	"strconv"
-	"strings"
 
-	"sigs.k8s.io/yaml"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
 )
 
 // Values are a chart's values, whose shape only the chart knows.
@@ -14,31 +13,23 @@ type Values map[string]any
 
 // ParseValues reads a values file. Its error quotes nothing of the text.
 func ParseValues(text []byte) (Values, error) {
-	values := Values{}
-	if err := yaml.Unmarshal(text, &values); err != nil {
+	values, err := loader.LoadValues(bytes.NewReader(text))
+	if err != nil {
 		return nil, errors.New("not a YAML map")
 	}
 	return values, nil
 }
 
 // Merge returns v with other on top: maps are merged, and all else is replaced.
-func (v Values) Merge(other Values) Values {
-	merged := make(Values, len(v)+len(other))
-	maps.Copy(merged, v)
-	for key, value := range other {
-		above, isMap := value.(map[string]any)
-		if below, wasMap := merged[key].(map[string]any); isMap && wasMap {
-			value = map[string]any(Values(below).Merge(above))
-		}
-		merged[key] = value
-	}
-	return merged
-}
+func (v Values) Merge(other Values) Values { return loader.MergeMaps(v, other) }
 
 // Map returns a copy of the values, with each scalar at any depth replaced by what change makes of it.
 func (v Values) Map(change func(scalar any) any) Values {
 	return mapScalars(map[string]any(v), change).(map[string]any)
 }
+
+// clone has no nil map or list in it, as toYaml would print one as null.
+func (v Values) clone() map[string]any { return v.Map(func(scalar any) any { return scalar }) }
 
 func mapScalars(value any, change func(any) any) any {
 	switch value := value.(type) {
@@ -48,6 +39,8 @@ func mapScalars(value any, change func(any) any) any {
 			fields[key] = mapScalars(field, change)
 		}
 		return fields
+	case Values:
+		return mapScalars(map[string]any(value), change)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
@@ -70,101 +63,27 @@ func (v Values) Strings() []string {
 	return texts
 }
 
-// maxIndex is the highest list index that Helm's --set takes.
-const maxIndex = 65536
+// A SetMode says how Set reads its text.
+type SetMode int
 
-// Set puts a value at a path that is spelt as for Helm's --set: a.b[0].c\.d.
-// Like Helm, it changes the maps on the way in place.
-func (v Values) Set(path string, value any) error {
-	var steps []any // keys and indexes
-	for _, part := range split(path, '.') {
-		pieces := split(part, '[')
-		steps = append(steps, unescape(pieces[0]))
-		for _, piece := range pieces[1:] {
-			digits, closed := strings.CutSuffix(piece, "]")
-			index, err := strconv.Atoi(digits)
-			if !closed || err != nil || index < 0 || index > maxIndex {
-				return errors.New("a list index in the path is not a number from 0 to " + strconv.Itoa(maxIndex))
-			}
-			steps = append(steps, index)
-		}
-	}
-	with(map[string]any(v), steps, value)
-	return nil
-}
+// The modes are Helm's flags.
+const (
+	SetTyped   SetMode = iota // --set: 1 is an int64, true a bool, and {a,b} a list
+	SetString                 // --set-string
+	SetLiteral                // --set-literal: commas, braces and backslashes are text too
+)
 
-func with(old any, steps []any, value any) any {
-	if len(steps) == 0 {
-		return value
+// Set does what Helm does with path=text. Like Helm, it changes the maps on the way
+// in place, so v must not be nil. Its error quotes nothing of the text.
+func (v Values) Set(path, text string, as SetMode) error {
+	parse := [...]func(string, map[string]any) error{strvals.ParseInto, strvals.ParseIntoString, strvals.ParseLiteralInto}[as]
+	switch {
+	case parse(path+"="+text, v) == nil:
+		return nil
+	case parse(path+"=x", map[string]any{}) != nil:
+		return errors.New("the path is not valid for Helm's --set")
+	case parse(path+"="+text, map[string]any{}) != nil:
+		return errors.New("Helm's --set cannot read the value: it has an unescaped comma or an unclosed brace") //nolint:staticcheck // a name
 	}
-	if index, ok := steps[0].(int); ok {
-		items, _ := old.([]any)
-		list := make([]any, max(len(items), index+1))
-		copy(list, items)
-		list[index] = with(list[index], steps[1:], value)
-		return list
-	}
-	key := steps[0].(string)
-	fields, _ := old.(map[string]any)
-	if fields == nil {
-		fields = map[string]any{}
-	}
-	fields[key] = with(fields[key], steps[1:], value)
-	return fields
-}
-
-// ParseSet reads the text after the equals sign of --set or, if it is not typed,
-// of --set-string. Its error quotes nothing of the text.
-func ParseSet(text string, typed bool) (any, error) {
-	scalar := func(text string) any {
-		text = unescape(text)
-		number, err := strconv.ParseInt(text, 10, 64)
-		switch lower := strings.ToLower(text); {
-		case !typed:
-		case lower == "true", lower == "false":
-			return lower == "true"
-		case lower == "null":
-			return nil
-		case err == nil && (text == "0" || text[0] != '0'):
-			return number
-		}
-		return text
-	}
-	if inner, ok := strings.CutPrefix(text, "{"); ok && strings.HasSuffix(inner, "}") {
-		var list []any
-		for _, item := range split(strings.TrimSuffix(inner, "}"), ',') {
-			list = append(list, scalar(item))
-		}
-		return list, nil
-	}
-	if len(split(text, ',')) > 1 {
-		return nil, errors.New("it holds a comma, which Helm reads as the start of another setting")
-	}
-	return scalar(text), nil
-}
-
-// split cuts text at each separator that has no backslash before it.
-func split(text string, separator byte) []string {
-	var parts []string
-	start := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case separator:
-			parts, start = append(parts, text[start:i]), i+1
-		}
-	}
-	return append(parts, text[start:])
-}
-
-func unescape(text string) string {
-	var b strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) {
-			i++
-		}
-		b.WriteByte(text[i])
-	}
-	return b.String()
+	return errors.New("the path leads through a value that is not a map or a list")
 }

@@ -25,24 +25,23 @@ func TestMergeJoinsMapsAndReplacesTheRest(t *testing.T) {
 func TestASettingIsReadAsHelmReadsIt(t *testing.T) {
 	for _, c := range []struct {
 		path, text string
-		typed      bool
+		mode       SetMode
 		want       string
 	}{
-		{"a.b", "8080", true, `{"a": {"b": 8080, "c": 1}}`},
-		{"a.b", "8080", false, `{"a": {"b": "8080", "c": 1}}`},
-		{"a.c", "0755", true, `{"a": {"c": "0755"}}`},
-		{"a.c", "True", true, `{"a": {"c": true}}`},
-		{"a.c", "null", true, `{"a": {"c": null}}`},
-		{"a.c", "", true, `{"a": {"c": ""}}`},
-		{"a", `{x,2,y\,z}`, true, `{"a": ["x", 2, "y,z"]}`},
-		{`a.app\.yaml`, "k=v", true, `{"a": {"app.yaml": "k=v", "c": 1}}`},
-		{"a.list[1].name", "x", true, `{"a": {"c": 1, "list": [null, {"name": "x"}]}}`},
+		{"a.b", "8080", SetTyped, `{"a": {"b": 8080, "c": 1}}`},
+		{"a.b", "8080", SetString, `{"a": {"b": "8080", "c": 1}}`},
+		{"a.c", "0755", SetTyped, `{"a": {"c": "0755"}}`},
+		{"a.c", "True", SetTyped, `{"a": {"c": true}}`},
+		{"a.c", "null", SetTyped, `{"a": {"c": null}}`},
+		{"a.c", "", SetTyped, `{"a": {"c": ""}}`},
+		{"a", `{x,2,y\,z}`, SetTyped, `{"a": ["x", 2, "y,z"]}`},
+		{`a.app\.yaml`, "k=v", SetTyped, `{"a": {"app.yaml": "k=v", "c": 1}}`},
+		{"a", `{x,y\}`, SetLiteral, `{"a": "{x,y\\}"}`},
+		{"a.list[1].name", "x", SetTyped, `{"a": {"c": 1, "list": [null, {"name": "x"}]}}`},
 	} {
 		t.Run(c.path+"="+c.text, func(t *testing.T) {
-			value, err := ParseSet(c.text, c.typed)
-			require.NoError(t, err)
 			got := values(t, "a: {c: 1}")
-			require.NoError(t, got.Set(c.path, value))
+			require.NoError(t, got.Set(c.path, c.text, c.mode))
 			text, err := json.Marshal(got)
 			require.NoError(t, err)
 			assert.JSONEq(t, c.want, string(text))
@@ -53,16 +52,7 @@ func TestASettingIsReadAsHelmReadsIt(t *testing.T) {
 func TestBadValuesAreNotQuoted(t *testing.T) {
 	_, err := ParseValues([]byte("CANARY"))
 	assert.EqualError(t, err, "not a YAML map")
-	_, err = ParseSet("CANARY,x", true)
-	assert.NotContains(t, err.Error(), "CANARY")
-	assert.ErrorContains(t, Values{}.Set("a[x]", 1), "list index")
-}
-
-func TestHelmsErrorShowsNoValue(t *testing.T) {
-	r := Release{Chart: &Chart{metadata: metadata{Name: "shop"}}, Values: values(t, `{name: shop, auth: {password: "CAN\"ARY"}}`)}
-	failed := &exitError{"WARNING: x\nError: execution error at (shop/templates/db.yaml:3:4): bad CAN\"ARY, \"CAN\\\"ARY\" or Q0FOIkFSWQ==\n\nUse --debug flag to render out invalid YAML\n"}
-	assert.EqualError(t, r.masked(failed), `helm: execution error at (shop/templates/db.yaml:3:4): bad ***, "***" or ***`)
-
-	r.Confidential = true
-	assert.EqualError(t, r.masked(failed), "helm fails on shop/templates/db.yaml:3; its message is not shown, since it may quote a value from a Secret")
+	assert.EqualError(t, Values{}.Set("a", "x,CANARY", SetTyped), "Helm's --set cannot read the value: it has an unescaped comma or an unclosed brace")
+	assert.EqualError(t, Values{}.Set("a[x]", "CANARY", SetLiteral), "the path is not valid for Helm's --set")
+	assert.EqualError(t, Values{"a": "CANARY"}.Set("a.b", "CANARY", SetString), "the path leads through a value that is not a map or a list")
 }

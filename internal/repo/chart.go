@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -110,7 +111,7 @@ func (s chartSource) get(client *helm.Client) (chart *helm.Chart, defaults helm.
 			err = s.unusable
 		}
 	default:
-		chart, err = client.Find(s.ref)
+		chart, err = client.Find(context.Background(), s.ref)
 	}
 	if err != nil {
 		return nil, nil, err

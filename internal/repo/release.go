@@ -3,6 +3,7 @@ package repo
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -44,14 +45,11 @@ func (r *repository) release(o built) (*release, manifest.Ref, error) {
 	}
 	spec := rel.spec
 	rel.helm = helm.Release{
-		Name:         releaseName(applied.Name, spec),
-		Namespace:    cmp.Or(spec.TargetNamespace, applied.Namespace, "default"),
-		Confidential: len(rel.values.secrets) > 0,
-		KubeVersion:  cmp.Or(r.config.KubeVersion, schema.Version()),
-		APIVersions:  slices.Concat(o.in.cluster.apiVersions(), r.options.APIVersions),
-		NoTests:      !spec.Test.Enable,
-		NoHooks:      spec.Install.DisableHooks && spec.Upgrade.DisableHooks,
-		NoSchema:     spec.Install.DisableSchemaValidation || rel.values.unknown,
+		Name:        releaseName(applied.Name, spec),
+		Namespace:   cmp.Or(spec.TargetNamespace, applied.Namespace, "default"),
+		KubeVersion: cmp.Or(r.config.KubeVersion, schema.Version()),
+		APIVersions: slices.Concat(o.in.cluster.apiVersions(), r.options.APIVersions),
+		NoSchema:    spec.Install.DisableSchemaValidation || rel.values.unknown,
 	}
 	if err == nil && strings.Contains(rel.helm.Name+rel.helm.Namespace, "${") {
 		err = errors.New("its name or namespace holds a variable whose value is not in the repository")
@@ -123,9 +121,15 @@ func (r *repository) inflate(rel *release) ([]byte, error) {
 func (r *repository) render(rel *release, values helm.Values) ([]byte, error) {
 	request := rel.helm
 	request.Values = values
-	rendered, err := r.helm.Template(request)
-	if err != nil {
+	files, err := r.helm.Render(context.Background(), request)
+	if _, broken := errors.AsType[*helm.ChartError](err); broken && len(rel.values.secrets) > 0 {
+		return nil, errors.New("helm fails; its message is not shown, since it may quote a value from a Secret")
+	} else if err != nil {
 		return nil, err
+	}
+	var rendered []byte
+	for _, f := range files.Templates {
+		rendered = fmt.Appendf(rendered, "---\n# Source: %s\n%s\n", f.Name, f.Text)
 	}
 	text := rendered
 	for i, renderer := range rel.spec.PostRenderers {

@@ -74,6 +74,7 @@ func Repair(dir string, cfg transformers.Config, options Options) (*Result, erro
 	if err != nil {
 		return nil, fmt.Errorf("--charts: %w", err)
 	}
+	defer client.Close()
 	r := &repository{
 		tree: t, options: options, config: cfg, helm: client,
 		ownNames: sync.OnceValue(t.findOwnNames), claimed: map[string]bool{}, built: map[string]*build{}, placed: map[any]*place{},

@@ -119,7 +119,7 @@ func (u *unit) mayRestOnRandom() bool {
 	if slices.ContainsFunc(u.export.Patches(), func(p export.Patch) bool { return strings.Contains(p.Text, "checksum") }) {
 		templates = append(templates, "")
 	}
-	return slices.ContainsFunc(templates, u.release.helm.Chart.MayVary)
+	return len(templates) > 0 && u.release.helm.Chart.MayVary()
 }
 
 // reconcile holds back the repairs that do not hold in every unit that the place serves.

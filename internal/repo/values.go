@@ -59,9 +59,11 @@ func (c *cluster) values(release substitution, spec releaseSpec) (releaseValues,
 		if from.TargetPath == "" {
 			added, err = helm.ParseValues([]byte(text))
 			v.Values = v.Merge(added)
-		} else if added["value"], err = from.setting(text); err == nil {
+		} else {
+			value, mode := from.setting(text)
+			added["value"] = value
 			v.Values = v.Merge(inline)
-			err = v.Set(from.TargetPath, added["value"])
+			err = v.Set(from.TargetPath, value, mode)
 		}
 		if err != nil {
 			return v, fmt.Errorf("its values in key %s of %s cannot be used: %w", key, ref, err)
@@ -78,16 +80,16 @@ func (c *cluster) values(release substitution, spec releaseSpec) (releaseValues,
 }
 
 // setting reads the text of an entry with a targetPath.
-func (r valuesReference) setting(text string) (any, error) {
+func (r valuesReference) setting(text string) (string, helm.SetMode) {
 	if r.Literal {
-		return text, nil
+		return text, helm.SetLiteral
 	}
 	for _, quote := range []string{`'`, `"`} {
 		if strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
-			return helm.ParseSet(strings.Trim(text, `'"`), false)
+			return strings.Trim(text, `'"`), helm.SetString
 		}
 	}
-	return helm.ParseSet(text, true)
+	return text, helm.SetTyped
 }
 
 // makesSecret reports whether an operator will create the Secret, so that it is not simply left out.
