@@ -11,9 +11,11 @@ import (
 	"github.com/chartmend/chartmend/transformers/apiversion"
 	"github.com/chartmend/chartmend/transformers/crdregex"
 	"github.com/chartmend/chartmend/transformers/document"
+	"github.com/chartmend/chartmend/transformers/gateway"
 	"github.com/chartmend/chartmend/transformers/inflation"
 	"github.com/chartmend/chartmend/transformers/ingressnginx"
 	"github.com/chartmend/chartmend/transformers/ports"
+	"github.com/chartmend/chartmend/transformers/references"
 	"github.com/chartmend/chartmend/transformers/reloader"
 	"github.com/chartmend/chartmend/transformers/validation"
 	"github.com/chartmend/chartmend/transformers/websocket"
@@ -29,6 +31,8 @@ func Rules(cfg Config) []rule.Rule {
 		validation.Rules(cfg.KubeVersion),
 		crdregex.Rules(cfg.Flux),
 		ports.Rules(nil),
+		gateway.Rules(),
+		references.Rules(),
 		ingressnginx.Rules(cfg.OpenPorts),
 		websocket.RulesWithProfiles(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs

@@ -8,8 +8,6 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
-var namespaceKind = Kind{"", "Namespace"}
-
 // injection says what may add a sidecar to the workload's pods, as a clause, or returns "".
 // Any webhook can define a label or an annotation, so it goes by what is known to be harmless.
 func (x *Index) injection(w Workload) string {
@@ -30,9 +28,9 @@ func (x *Index) injection(w Workload) string {
 
 // namespaceInjection takes an object with no namespace to be in any of the input's.
 func (x *Index) namespaceInjection(name string) string {
-	namespaces := x.OfKind(namespaceKind)
+	namespaces := x.OfKind(NamespaceKind)
 	if name != "" {
-		namespaces = x.Candidates(namespaceKind, "", name)
+		namespaces = x.Candidates(NamespaceKind, "", name)
 	}
 	for _, o := range namespaces {
 		if key := request(o.Get("metadata"), manifest.Value{}); key != "" {
@@ -44,7 +42,7 @@ func (x *Index) namespaceInjection(name string) string {
 
 func (x *Index) namespaceLabels(name string) map[string]string {
 	labels := map[string]string{}
-	if o := x.Find(namespaceKind, "", name); o != nil {
+	if o := x.Find(NamespaceKind, "", name); o != nil {
 		labels = o.Labels()
 	}
 	labels["kubernetes.io/metadata.name"] = name

@@ -84,7 +84,7 @@ func InjectorAmong(others, objects []*manifest.Object) *manifest.Object {
 		return nil
 	}
 	for _, o := range others {
-		if len(injectorsIn(o)) > 0 || KindOf(o) == namespaceKind && namespaces[o.Name] && request(o.Get("metadata"), manifest.Value{}) != "" {
+		if len(injectorsIn(o)) > 0 || KindOf(o) == NamespaceKind && namespaces[o.Name] && request(o.Get("metadata"), manifest.Value{}) != "" {
 			return o
 		}
 	}

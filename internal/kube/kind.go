@@ -11,15 +11,17 @@ type Kind struct{ Group, Name string }
 
 // The built-in kinds that rules look up.
 var (
-	ConfigMapKind     = Kind{"", "ConfigMap"}
-	SecretKind        = Kind{"", "Secret"}
-	ServiceKind       = Kind{"", "Service"}
-	IngressKind       = Kind{"networking.k8s.io", "Ingress"}
-	NetworkPolicyKind = Kind{"networking.k8s.io", "NetworkPolicy"}
-	DeploymentKind    = Kind{"apps", "Deployment"}
-	StatefulSetKind   = Kind{"apps", "StatefulSet"}
-	DaemonSetKind     = Kind{"apps", "DaemonSet"}
-	RolloutKind       = Kind{"argoproj.io", "Rollout"}
+	NamespaceKind      = Kind{"", "Namespace"}
+	ServiceAccountKind = Kind{"", "ServiceAccount"}
+	ConfigMapKind      = Kind{"", "ConfigMap"}
+	SecretKind         = Kind{"", "Secret"}
+	ServiceKind        = Kind{"", "Service"}
+	IngressKind        = Kind{"networking.k8s.io", "Ingress"}
+	NetworkPolicyKind  = Kind{"networking.k8s.io", "NetworkPolicy"}
+	DeploymentKind     = Kind{"apps", "Deployment"}
+	StatefulSetKind    = Kind{"apps", "StatefulSet"}
+	DaemonSetKind      = Kind{"apps", "DaemonSet"}
+	RolloutKind        = Kind{"argoproj.io", "Rollout"}
 )
 
 // KindOf returns an object's kind. Kinds of the removed group "extensions" get

@@ -6,15 +6,12 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
-// HTTPRouteKind is the Gateway API's route for HTTP.
-var HTTPRouteKind = Kind{"gateway.networking.k8s.io", "HTTPRoute"}
-
-// A RouteBackend is a place where an Ingress or an HTTPRoute sends traffic to a
-// Service. Its Value is the backend or the backendRef.
+// A RouteBackend is a place where an Ingress or a Gateway API route sends traffic
+// to a Service. Its Value is the backend or the backendRef.
 type RouteBackend struct {
 	manifest.Value
 
-	// Rule is the Ingress's path or the HTTPRoute's rule; missing for a default backend.
+	// Rule is the Ingress's path or the route's rule; missing for a default backend.
 	Rule manifest.Value
 
 	// Namespace and Service name the Service.
@@ -25,10 +22,21 @@ type RouteBackend struct {
 	Port PortRef
 }
 
-// RouteBackends returns the backends of every Ingress, of any version, and of every HTTPRoute.
+// Protocol returns the protocol that the Service's port must have.
+func (b RouteBackend) Protocol() string {
+	if KindOf(b.Object()) == UDPRouteKind {
+		return UDP
+	}
+	return TCP
+}
+
+// IsMirror reports whether the backend gets only copies of requests.
+func (b RouteBackend) IsMirror() bool { return b.Parent().Key() == "requestMirror" }
+
+// RouteBackends returns the backends of every Ingress and every route, of any version.
 func (x *Index) RouteBackends() []RouteBackend {
 	var backends []RouteBackend
-	for _, kind := range []Kind{IngressKind, HTTPRouteKind} {
+	for _, kind := range append([]Kind{IngressKind}, RouteKinds...) {
 		for _, o := range x.OfKind(kind) {
 			backends = append(backends, RouteBackendsOf(o)...)
 		}
@@ -36,10 +44,10 @@ func (x *Index) RouteBackends() []RouteBackend {
 	return backends
 }
 
-// RouteBackendsOf returns the backends of one Ingress or HTTPRoute.
+// RouteBackendsOf returns the backends of one Ingress or route, mirrors included.
 func RouteBackendsOf(o *manifest.Object) []RouteBackend {
-	if KindOf(o) == HTTPRouteKind {
-		return httpRouteBackends(o)
+	if IsRoute(o) {
+		return gatewayBackends(o)
 	}
 	return ingressBackends(o)
 }
@@ -74,15 +82,28 @@ func ingressBackends(o *manifest.Object) []RouteBackend {
 	return backends
 }
 
-func httpRouteBackends(o *manifest.Object) []RouteBackend {
+func gatewayBackends(route *manifest.Object) []RouteBackend {
 	var backends []RouteBackend
-	for _, rule := range o.Get("spec", "rules").Items() {
-		for _, ref := range mapItems(rule.Get("backendRefs")) {
-			if ref.Get("group").Str() == "" && cmp.Or(ref.Get("kind").Str(), "Service") == "Service" {
-				namespace := cmp.Or(ref.Get("namespace").Str(), o.Namespace)
-				backends = append(backends, RouteBackend{ref, rule, namespace, ref.Get("name"), PortRef{ref.Get("port")}})
-			}
+	add := func(rule, ref manifest.Value) {
+		if ref.Type() == manifest.Map && KindIn(ref, ServiceKind) == ServiceKind {
+			namespace := cmp.Or(ref.Get("namespace").Str(), route.Namespace)
+			backends = append(backends, RouteBackend{ref, rule, namespace, ref.Get("name"), PortRef{ref.Get("port")}})
 		}
+	}
+	addMirrors := func(rule, filters manifest.Value) {
+		for _, filter := range filters.All {
+			add(rule, filter.Get("requestMirror", "backendRef"))
+		}
+	}
+	for _, rule := range route.Get("spec", "rules").All {
+		for _, ref := range rule.Get("backendRefs").All {
+			add(rule, ref)
+			addMirrors(rule, ref.Get("filters"))
+		}
+		addMirrors(rule, rule.Get("filters"))
 	}
 	return backends
 }
+
+// HasNamespace reports whether the input creates the namespace, and so can be expected to hold what is in it.
+func (x *Index) HasNamespace(name string) bool { return len(x.Candidates(NamespaceKind, "", name)) > 0 }

@@ -38,8 +38,12 @@ func (t Target) Matches(o *manifest.Object) bool {
 	if !t.matchesAnywhere(o) {
 		return false
 	}
-	namespaces := commaList(o.Annotation("internal.config.kubernetes.io/previousNamespaces"))
-	return slices.ContainsFunc(append(namespaces, cmp.Or(o.Namespace, o.File().Namespace, "default")), t.regex.MatchNamespace)
+	return slices.ContainsFunc(append(FormerNamespaces(o), cmp.Or(o.Namespace, o.File().Namespace, "default")), t.regex.MatchNamespace)
+}
+
+// FormerNamespaces returns the namespaces that the object had earlier in a kustomize build.
+func FormerNamespaces(o *manifest.Object) []string {
+	return commaList(o.Annotation("internal.config.kubernetes.io/previousNamespaces"))
 }
 
 func (t Target) matchesAnywhere(o *manifest.Object) bool {

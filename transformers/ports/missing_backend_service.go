@@ -20,19 +20,30 @@ var missingBackendService = rule.Rule{
 		reported := map[route]bool{}
 		for _, b := range p.RouteBackends() {
 			r := route{b.Object(), b.Namespace, b.Service.Str()}
-			if reported[r] || !routesToService(b) || b.Namespace != b.Object().Namespace || len(p.Candidates(kube.ServiceKind, r.namespace, r.name)) > 0 {
+			if reported[r] || !routesToService(b) || !expectsService(p, b) || len(p.Candidates(kube.ServiceKind, r.namespace, r.name)) > 0 {
 				continue
 			}
 			reported[r] = true
-			p.Report(rule.Finding{
+			message := fmt.Sprintf("the input has no Service %q", r.name)
+			if r.namespace != r.from.Namespace {
+				message += " in " + r.namespace
+			}
+			p.ReportMissing(r.namespace, rule.Finding{
 				Severity: rule.Warning,
 				At:       b.Service,
-				RestsOn:  rule.Absence,
-				Message:  fmt.Sprintf("the input has no Service %q", r.name),
+				Message:  message,
 				Remedy:   "correct the name, or make sure that something else creates the Service",
 			})
 		}
 	},
+}
+
+// expectsService reports whether the input is where the backend's Service should be.
+func expectsService(p *rule.Pass, b kube.RouteBackend) bool {
+	if b.Namespace == "flux-system" && b.Service.Str() == "webhook-receiver" { // Flux's own, which its operator may install
+		return false
+	}
+	return b.Namespace == b.Object().Namespace || p.HasNamespace(b.Namespace)
 }
 
 // routesToService reports whether the backend names a Service that we can look up,

@@ -41,7 +41,7 @@ func otherUsesIn(x *kube.Index) *otherUses {
 			}
 		case kind == kube.ServiceMonitorKind || kind == kube.PodMonitorKind:
 			u.addMonitor(kube.Monitor{Object: o})
-		case kube.IsCustom(o) || strings.HasSuffix(kind.Group, ".networking.k8s.io") && kind != kube.HTTPRouteKind:
+		case kube.IsCustom(o) || strings.HasSuffix(kind.Group, ".networking.k8s.io") && !kube.IsRoute(o):
 			u.search(o.Get("spec"), false)
 		}
 	}

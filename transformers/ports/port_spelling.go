@@ -32,7 +32,7 @@ var portSpelling = rule.Rule{
 			for _, ports := range policyPortLists(o) {
 				spellPorts(p, ports, "port", "endPort")
 			}
-		case kube.IngressKind, kube.HTTPRouteKind:
+		case kube.IngressKind, kube.HTTPRouteKind, kube.GRPCRouteKind, kube.TLSRouteKind, kube.TCPRouteKind, kube.UDPRouteKind:
 			for _, b := range kube.RouteBackendsOf(o) {
 				if b.Port.Key() != "name" {
 					unquote(p, b.Port)

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
@@ -14,6 +15,10 @@ var unresolvedBackendPort = rule.Rule{
 	Run: func(p *rule.Pass) {
 		for _, b := range p.RouteBackends() {
 			s, ok := p.ServiceOf(b)
+			if kube.IsRoute(b.Object()) && !b.Port.Exists() && b.Service.Exists() {
+				p.Report(absentBackendPort(b, s))
+				continue
+			}
 			if !ok || !routesToService(b) || s.Type() == "ExternalName" || b.Port.Name() == "" && b.Port.Number() == 0 {
 				continue
 			}
@@ -35,6 +40,12 @@ func checkBackendPort(b kube.RouteBackend, s *service) (rule.Finding, bool) {
 		return f, port.Number() != 0
 	}
 	if port, ok := s.port(b.Port); ok {
+		if _, carried := s.ports.lookup(b.Port, b.Protocol()); !carried && !s.unknown && kube.IsRoute(b.Object()) {
+			f.Severity, f.RestsOn, f.Evidence = rule.Warning, rule.Absence, []*manifest.Object{s.Object}
+			f.Message = fmt.Sprintf("port %s of %s is for %s, and this route needs %s", kube.Describe(port), s, port.Protocol(), b.Protocol())
+			f.Remedy = "use or add a Service port for " + b.Protocol()
+			return f, true
+		}
 		if f.Message = backendSpellingFault(b.Port); f.Message == "" {
 			return f, false
 		}
@@ -45,7 +56,7 @@ func checkBackendPort(b kube.RouteBackend, s *service) (rule.Finding, bool) {
 	}
 	f.RestsOn, f.Evidence = rule.Absence, []*manifest.Object{s.Object}
 	f.Message = fmt.Sprintf("%s has no port %s", s, kube.PortID{Name: b.Port.Name(), Number: b.Port.Number()})
-	if meant := portsTargeting(b.Port.Str(), s); len(meant) == 1 {
+	if meant := portsLeadingTo(b, s); len(meant) == 1 {
 		f.Message += "; that is the target of its port " + kube.Describe(meant[0])
 		if assumed := kube.AssumedNamespace(b.Namespace, s.Object); assumed != "" {
 			f.Severity, f.Suggestion, f.Message = rule.Warning, true, f.Message+", but "+assumed
@@ -54,15 +65,53 @@ func checkBackendPort(b kube.RouteBackend, s *service) (rule.Finding, bool) {
 	}
 	f.Severity, f.Message = rule.Warning, f.Message+", so this route has no backend"
 	switch only, ok := s.onlyPort(); {
-	case ok && otherProtocol(only) != "":
+	case ok && otherProtocol(only) != "" && carriesHTTP(b):
 		f.Remedy = fmt.Sprintf("add an HTTP port to the Service, or remove the route: its only port, %d, is for %s", only.Number(), otherProtocol(only))
 		return f, true
-	case ok && !isForOperators(only.Name()):
+	case ok && b.Protocol() == kube.TCP && !isForOperators(only.Name()):
 		f.Suggestion = true
 		return use(only)
 	}
 	f.Remedy = "add the port to the Service, or use one that it has: " + kube.DescribeAll(s.ports.all)
 	return f, true
+}
+
+func carriesHTTP(b kube.RouteBackend) bool {
+	return slices.Contains([]kube.Kind{kube.IngressKind, kube.HTTPRouteKind, kube.GRPCRouteKind}, kube.KindOf(b.Object()))
+}
+
+// portsLeadingTo returns the Service's ports whose target is the port that the backend names.
+func portsLeadingTo(b kube.RouteBackend, s *service) []kube.ServicePort {
+	if b.Protocol() == kube.TCP {
+		return portsTargeting(b.Port.Str(), s)
+	}
+	pods := s.view.podSet(s.view.SelectionOf(s.Service)).pods
+	return slices.DeleteFunc(slices.Clone(s.ports.all), func(port kube.ServicePort) bool {
+		elsewhere := func(p *pod) bool { return p.reach(port) != b.Port.Number() }
+		reaches := port.Target().Str() == b.Port.Str() || b.Port.Number() != 0 && len(pods) > 0 && !slices.ContainsFunc(pods, elsewhere)
+		return port.Protocol() != b.Protocol() || !reaches
+	})
+}
+
+// absentBackendPort repairs a backendRef that has no port, if its Service has just one. s is empty if that is not in the input.
+func absentBackendPort(b kube.RouteBackend, s kube.Service) rule.Finding {
+	f := rule.Finding{
+		Severity: rule.Error, At: b.Port.Value,
+		Message: "the API server refuses a backendRef to a Service without a port",
+		Remedy:  "set it to a port of the Service",
+	}
+	if s.Object == nil || !routesToService(b) || s.Get("spec", "ports").Unknown() {
+		return f
+	}
+	ports := s.Ports()
+	if len(ports) != 1 || ports[0].Number() == 0 || ports[0].Protocol() != b.Protocol() || isForOperators(ports[0].Name()) ||
+		carriesHTTP(b) && otherProtocol(ports[0]) != "" {
+		f.Remedy += ", which has: " + kube.DescribeAll(ports)
+		return f
+	}
+	f.RestsOn, f.Evidence, f.Suggestion = rule.Absence, []*manifest.Object{s.Object}, kube.AssumedNamespace(b.Namespace, s.Object) != ""
+	f.Remedy, f.Fix = "use the Service's only port, "+kube.Describe(ports[0]), []manifest.Edit{b.Port.Set(ports[0].Number())}
+	return f
 }
 
 // backendSpellingFault says why the API server refuses a reference to a port that exists, or returns "".

@@ -1,0 +1,9 @@
+package references_test
+
+import (
+	"testing"
+
+	"github.com/chartmend/chartmend/internal/rule/ruletest"
+)
+
+func TestFixtures(t *testing.T) { ruletest.Run(t, "testdata") }
