@@ -66,11 +66,9 @@ func TestWhatIsProvenInOneFileIsRepairedInAPartialView(t *testing.T) {
 func TestEnvironmentsAreNotOneCluster(t *testing.T) {
 	other := strings.Replace(healthy, "name: a", "name: b", 1)
 	for name, files := range map[string]map[string]string{
-		"folders that define one object":   {"eu/a.yaml": healthy, "us/deep/a.yaml": healthy},
-		"files that define several":        {"eu.yaml": healthy + "---\n" + other, "us.yaml": healthy + "---\n" + other},
-		"folders named for an environment": {"apps/dev/a.yaml": healthy, "apps/prod/b.yaml": other},
-		"folders with a word for one":      {"Test/a.yaml": healthy, "prod-eu1/b.yaml": other},
-		"overlays":                         {"eu/a.yaml": healthy, "eu/kustomization.yaml": "resources: [a.yaml]", "us/a.yaml": healthy, "us/kustomization.yaml": "resources: [a.yaml]"},
+		"folders that define one object": {"eu/a.yaml": healthy, "us/deep/a.yaml": healthy},
+		"files that define several":      {"eu.yaml": healthy + "---\n" + other, "us.yaml": healthy + "---\n" + other},
+		"overlays":                       {"eu/a.yaml": healthy, "eu/kustomization.yaml": "resources: [a.yaml]", "us/a.yaml": healthy, "us/kustomization.yaml": "resources: [a.yaml]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, files)
@@ -90,7 +88,7 @@ func TestTheFoldersOfOneChartAreOneCluster(t *testing.T) {
 }
 
 func TestATargetMustMatchInOneViewOnly(t *testing.T) {
-	inFolder(t, map[string]string{"in/dev/a.yaml": healthy, "in/prod/web.yaml": twicePorted})
+	inFolder(t, map[string]string{"in/dev/a.yaml": healthy, "in/prod/a.yaml": healthy, "in/prod/web.yaml": twicePorted})
 	for name, want := range map[string]int{"web": 0, "none": 1} {
 		config := configHeader + "  accept: [{rule: duplicate-port, target: {name: " + name + "}}]\n"
 		require.NoError(t, os.WriteFile("config.yaml", []byte(config), 0o600))
@@ -132,4 +130,19 @@ func TestAGRPCProbeGetsNoNumberThatAnOverlayMayChange(t *testing.T) {
 	inFolder(t, map[string]string{"kustomization.yaml": "resources: [web.yaml]\n", "web.yaml": pod})
 	assert.Equal(t, pod, run("", "fix", "web.yaml").stdout)
 	assert.Contains(t, run("", "fix", "-k", ".").stdout, "port: 8080")
+}
+
+func TestABaseExportsOnlyWhatIsProvenOrAccepted(t *testing.T) {
+	inFolder(t, map[string]string{
+		"base/kustomization.yaml": "resources: [web.yaml]\ncomponents: [mend]\n", "base/web.yaml": twicePorted,
+		"prod/kustomization.yaml": "resources: [../base]\n",
+	})
+	export := []string{"export", "-k", "base", "--as", "component", "--out", "base/mend"}
+	assert.Contains(t, run("", export...).stderr, "(--accept duplicate-port)")
+	assert.NotContains(t, read(t, "base/mend/kustomization.yaml"), "op: remove")
+	for range 2 {
+		got := run("", append(export, "--accept", "duplicate-port")...)
+		require.Equal(t, 0, got.code, got.stderr)
+		assert.Contains(t, read(t, "base/mend/kustomization.yaml"), "op: remove")
+	}
 }

@@ -1,13 +1,16 @@
-// Package files replaces files safely.
+// Package files walks folders, and replaces files safely.
 package files
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/chartmend/chartmend/internal/manifest"
@@ -27,7 +30,7 @@ type Content struct {
 // Write creates or replaces files, each atomically. All are written out beside
 // their places before any is renamed, so a full disk, a folder that cannot be
 // written, SIGINT or SIGTERM changes nothing and leaves nothing behind. Modes are
-// kept, and symbolic links are followed.
+// kept, a new file's follows the umask, and symbolic links are followed.
 func Write(contents ...Content) error {
 	memory.BeginWriting()
 	interrupts := make(chan os.Signal, 1)
@@ -43,7 +46,12 @@ func write(contents []Content, interrupts <-chan os.Signal) error {
 			_ = os.Remove(temporary) // gone already if it was renamed
 		}
 	}()
+	cleared := map[string]bool{}
 	for _, c := range contents {
+		if dir := filepath.Dir(RealPath(c.Path)); !cleared[dir] {
+			cleared[dir] = true
+			clearLeftovers(dir)
+		}
 		temporary, err := stage(RealPath(c.Path), c.Data)
 		if temporary != "" {
 			staged = append(staged, temporary)
@@ -84,8 +92,22 @@ func Writable(path string) error {
 	return Located(path, err)
 }
 
+// A temporary file's name is this, and a number.
+const temporaryPrefix = ".chartmend-"
+
+// clearLeftovers removes the temporary files of a run that was killed. A run that is
+// writing to the folder at this very moment fails, and damages no file.
+func clearLeftovers(dir string) {
+	entries, _ := os.ReadDir(dir) // if that matters, the write fails
+	for _, entry := range entries {
+		if number, ok := strings.CutPrefix(entry.Name(), temporaryPrefix); ok && number != "" && strings.Trim(number, "0123456789") == "" && entry.Type().IsRegular() {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
 func stage(path string, data []byte) (temporary string, err error) {
-	mode := fs.FileMode(0o644)
+	mode := fs.FileMode(0o666) // less the umask
 	old, err := os.Stat(path)
 	switch {
 	case err == nil && !old.Mode().IsRegular():
@@ -95,15 +117,20 @@ func stage(path string, data []byte) (temporary string, err error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return "", err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".chartmend-*")
+	name := fmt.Sprintf("%s%d", temporaryPrefix, rand.Uint64())
+	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return "", err
 	}
 	if old != nil {
 		keepOwner(f, old)
+		err = f.Chmod(mode)
 	}
-	if _, err = f.Write(data); err == nil {
-		err = errors.Join(f.Chmod(mode), f.Sync())
+	if err == nil {
+		_, err = f.Write(data)
+	}
+	if err == nil {
+		err = f.Sync()
 	}
 	return f.Name(), errors.Join(err, f.Close())
 }

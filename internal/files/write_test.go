@@ -70,3 +70,12 @@ func TestTheParentOfAFolderEnteredThroughALinkIsItsRealOne(t *testing.T) {
 		assert.Equal(t, "new", string(data))
 	}
 }
+
+func TestAKilledRunsLeftoversAreCleared(t *testing.T) {
+	dir, contents := twoFiles(t)
+	for _, name := range []string{".chartmend-1234", ".chartmend-prod.yaml"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	require.NoError(t, Write(contents...))
+	assertFolder(t, dir, map[string]string{"a": "new", "b": "new", ".chartmend-prod.yaml": ""})
+}

@@ -13,6 +13,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
+
+	"github.com/chartmend/chartmend/internal/files"
 )
 
 const metadataFile = "Chart.yaml"
@@ -24,13 +26,12 @@ func findCharts(dir string) ([]*Chart, error) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	var charts []*Chart
-	// The final separator makes the walk enter a root that is a symbolic link.
-	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	err := files.Walk(dir, func(path string, entry fs.DirEntry, err error) error {
 		_, notChart := os.Stat(filepath.Join(path, metadataFile))
 		if err != nil || notChart != nil && !strings.HasSuffix(path, ".tgz") {
 			return err
 		}
-		chart := unread(filepath.Clean(path))
+		chart := unread(path)
 		var metadata chartv2.Metadata
 		text, err := readMetadata(chart.Path, notChart == nil)
 		if err == nil {

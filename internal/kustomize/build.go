@@ -4,12 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
-
-	"github.com/chartmend/chartmend/internal/files"
 )
 
 // A build is the file system that krusty reads. Krusty has no other hook, so this
@@ -44,7 +41,7 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	b.read[path] = data
-	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+	isKustomization := IsFileName(filepath.Base(path))
 	if b.NoRemote {
 		err = refuseRemote(path, data, isKustomization)
 	}
@@ -63,20 +60,19 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 
 // kustomization returns the text to give krusty for a kustomization file.
 func (b *build) kustomization(path string, data []byte) ([]byte, error) {
-	var k types.Kustomization
+	k := Kustomization{Dir: filepath.Dir(path), Path: path}
 	if k.Unmarshal(data) != nil {
 		return data, nil //nolint:nilerr // krusty reports it, with the way to the file
 	}
 	if b.Visit != nil {
-		b.Visit(path, k)
+		b.Visit(path, k.Kustomization)
 	}
-	dir := filepath.Dir(path)
 	if k.Namespace != "" {
-		b.namespaces[dir] = k.Namespace
+		b.namespaces[k.Dir] = k.Namespace
 	}
-	for _, entry := range slices.Concat(k.Resources, k.Bases, k.Components) { //nolint:staticcheck // bases still work
-		entry = files.RealPath(join(dir, entry))
-		b.listed[entry], b.namespaces[entry] = true, b.namespaces[dir]
+	for _, entry := range k.Listed() {
+		entry = k.Resolve(entry)
+		b.listed[entry], b.namespaces[entry] = true, b.namespaces[k.Dir]
 	}
 
 	changed := false
@@ -91,7 +87,7 @@ func (b *build) kustomization(path string, data []byte) ([]byte, error) {
 		k.HelmCharts[i].Debug = false // it would put the chart's Secrets into an error
 	}
 	if b.hideDuplicates && b.Helm && len(k.HelmCharts) > 0 {
-		if err := b.inflate(path, &k); err != nil {
+		if err := b.inflate(path, &k.Kustomization); err != nil {
 			return nil, err
 		}
 		changed = true
@@ -99,7 +95,7 @@ func (b *build) kustomization(path string, data []byte) ([]byte, error) {
 	if !changed {
 		return data, nil
 	}
-	return yaml.Marshal(k)
+	return yaml.Marshal(k.Kustomization)
 }
 
 func join(dir, path string) string {

@@ -49,8 +49,16 @@ func Decode(path string, data []byte) *Kustomization {
 		k.Document = documents[0]
 	}
 	if err := k.Unmarshal(f.Original()); err != nil {
+		k = FromDocument(path, k.Document)
 		k.Err = &manifest.Error{File: path, Line: 1, Cause: err.Error()}
 	}
+	return k
+}
+
+// FromDocument reads as much of a parsed kustomization as it can, past unknown fields and wrong types.
+func FromDocument(path string, document manifest.Value) *Kustomization {
+	k := &Kustomization{Dir: filepath.Dir(path), Path: path, Document: document}
+	_ = document.Decode(&k.Kustomization) // encoding/json goes on after such a field
 	return k
 }
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/chartmend/chartmend/internal/source"
+	"github.com/chartmend/chartmend/internal/kustomize"
 )
 
 // A kustomization is a kustomization file, or the one that Flux generates for a folder with none.
@@ -137,7 +137,7 @@ func (t *tree) collect(in *inputs, k *kustomization, seen map[string]bool) {
 		add(&in.fragments, generator.EnvSources...)
 	}
 	if f, err := t.file(k.path); err == nil && len(f.Documents()) > 0 {
-		add(&in.fragments, source.FragmentsOf(f.Documents()[0])...)
+		add(&in.fragments, kustomize.FromDocument(k.path, f.Documents()[0]).Fragments()...)
 	}
 }
 

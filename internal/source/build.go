@@ -1,6 +1,9 @@
 package source
 
-import "github.com/chartmend/chartmend/internal/kustomize"
+import (
+	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/kustomize"
+)
 
 // Kustomization builds the kustomization in dir.
 func Kustomization(dir string, options kustomize.Options) (*Unit, error) {
@@ -9,6 +12,9 @@ func Kustomization(dir string, options kustomize.Options) (*Unit, error) {
 		return nil, err
 	}
 	unit := Of(built)
-	unit.Entry.File = kustomizationIn(dir)
+	if unit.Entry.File = kustomize.FileIn(options.Disk(), dir); unit.Entry.File != "" { // or it is remote
+		unit.kustomizations = newKustomizations()
+		unit.kustomizations.built = files.RealPath(dir)
+	}
 	return unit, nil
 }

@@ -2,15 +2,15 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
 	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
@@ -26,7 +26,7 @@ func (r *reader) directory(root string) error {
 	resolved := make([]string, len(candidates))
 	for i, path := range candidates {
 		resolved[i] = files.RealPath(path)
-		r.kustomizations.readAbove(resolved[i])
+		r.kustomizations.readAround(filepath.Dir(resolved[i]))
 	}
 	for i, path := range candidates {
 		if r.kustomizations.fragments[resolved[i]] {
@@ -52,28 +52,22 @@ func (r *reader) directory(root string) error {
 
 // walk returns the files under root that may be manifests, and reads the kustomizations there.
 func (r *reader) walk(root string) (candidates []string, err error) {
-	// The final separator makes the walk enter a root that is a symbolic link.
-	err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if path = filepath.Clean(path); err != nil || path == root {
+	err = files.Walk(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == root {
 			return files.Located(path, err)
 		}
 		name := entry.Name()
 		if entry.IsDir() {
 			return r.enter(path)
 		}
-		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 		switch target, err := os.Stat(path); {
 		case err == nil && target.IsDir():
-			if inside, _ := filepath.Rel(files.RealPath(root), files.RealPath(path)); !filepath.IsLocal(inside) {
+			if !within(files.RealPath(root), files.RealPath(path)) {
 				r.skip(path, "a linked folder, which is read only if you name it")
 			}
-		case slices.Contains(konfig.RecognizedKustomizationFileNames(), name):
-			inflates, err := r.kustomizations.read(path)
-			if inflates {
-				r.skip(path, "its helmCharts were not inflated; chartmend check -k DIR --enable-helm does that")
-			}
-			return err
-		case !isManifest:
+		case kustomize.IsFileName(name):
+			return r.kustomization(path)
+		case !hasManifestExtension(name):
 		case strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") || strings.HasPrefix(name, "~$"):
 			r.skip(path, "an editor's or a file system's own file")
 		case err != nil && entry.Type() == fs.ModeSymlink:
@@ -88,10 +82,30 @@ func (r *reader) walk(root string) (candidates []string, err error) {
 	return candidates, err
 }
 
+func hasManifestExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// kustomization fails for one that is not YAML, since its patches would then pass for objects.
+func (r *reader) kustomization(path string) error {
+	k := r.kustomizations.read(files.RealPath(filepath.Dir(path)))
+	if k == nil {
+		return nil
+	}
+	if fault, ok := errors.AsType[*manifest.Error](k.Err); ok && !k.Document.Exists() {
+		named := *fault
+		named.File = path
+		return &named
+	}
+	if len(k.HelmCharts) > 0 {
+		r.skip(path, "its helmCharts were not inflated; chartmend check -k DIR --enable-helm does that")
+	}
+	return nil
+}
+
 // enter returns fs.SkipDir for a folder whose files are no manifests.
 func (r *reader) enter(dir string) error {
 	switch name := filepath.Base(dir); {
-	case name == ".git":
 	case strings.HasPrefix(name, "."):
 		r.skip(dir, "a hidden folder")
 	case isChart(dir):
@@ -109,7 +123,7 @@ func isChart(dir string) bool {
 
 // IsManifest reports whether a file holds objects or is a kustomization.
 func IsManifest(path string, data []byte) bool {
-	return mentionsObjects(data) || slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+	return mentionsObjects(data) || kustomize.IsFileName(filepath.Base(path))
 }
 
 // mentionsObjects spares us other tools' files, which need not even be valid YAML.

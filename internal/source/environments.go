@@ -1,41 +1,17 @@
 package source
 
 import (
-	"path"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
-
-// environmentNames are what people call the folder or the file of one environment.
-var environmentNames = []string{
-	"dev", "development", "sandbox", "test", "qa", "uat", "stg", "stage", "staging", "preprod", "prd", "prod", "production",
-}
 
 // A branch is one entry of a folder, with the objects in and below it.
 type branch struct {
 	name    string
 	isFile  bool
 	objects []*manifest.Object
-}
-
-// environment returns the environment that the branch is named for, or "". For a folder
-// one word is enough, as in prod-eu; the files prod-db.yaml and prod-web.yaml belong together.
-func (b branch) environment() string {
-	name := strings.ToLower(b.name)
-	words := []string{strings.TrimSuffix(name, path.Ext(name))}
-	if !b.isFile {
-		words = strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
-	}
-	for _, word := range words {
-		if slices.Contains(environmentNames, word) {
-			return word
-		}
-	}
-	return ""
 }
 
 // environmentsOf divides objects where a folder's entries cannot all be meant for
@@ -80,8 +56,7 @@ func branchesOf(objects []*manifest.Object, pathOf func(*manifest.Object) string
 	return branches
 }
 
-// alternatives returns the branches that stand in for each other: those with the
-// names of environments, and those that define the same objects.
+// alternatives returns the branches that stand in for each other, since they define the same objects.
 func alternatives(branches []branch) map[int]bool {
 	if len(branches) < 2 {
 		return nil
@@ -91,12 +66,7 @@ func alternatives(branches []branch) map[int]bool {
 		namespace, name string
 	}
 	first, shared := map[identity]int{}, map[[2]int]int{}
-	var named []int
-	environments := map[string]bool{}
 	for i, b := range branches {
-		if name := b.environment(); name != "" {
-			named, environments[name] = append(named, i), true
-		}
 		for _, o := range b.objects {
 			id := identity{kube.KindOf(o), o.Namespace, o.Name}
 			// Several apps of one cluster often bring the same Namespace or CRD.
@@ -111,9 +81,6 @@ func alternatives(branches []branch) map[int]bool {
 		}
 	}
 	found := map[int]bool{}
-	for _, i := range named {
-		found[i] = len(environments) > 1
-	}
 	for pair, n := range shared {
 		// One object in two files of one folder is more likely a mistake, which duplicate-object reports.
 		if n > 1 || !branches[pair[0]].isFile || !branches[pair[1]].isFile {

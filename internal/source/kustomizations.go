@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"os"
@@ -8,37 +9,60 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
-// kustomizations holds what the kustomizations around the input say of its files,
-// by real path.
+// kustomizations holds what the files around the input say of it: kustomize's, Flux's and kpt's.
+// They are no part of the input, so their faults are not ours to report. Paths are real ones.
 type kustomizations struct {
-	listedBy  map[string]string // the folder of the first one that lists the file
+	graph     *kustomize.Graph
+	found     map[string]*kustomize.Kustomization // by folder
+	listedBy  map[string]string                   // of a file or folder: the folder of one that lists it
 	fragments map[string]bool
-	looked    map[string]bool // folders
-	found     map[string]bool // the kustomization files that were read
+	flux      []fluxKustomization // those with patches or components
+	mutated   map[string]bool     // the folders whose Kptfile has mutators
+
+	built            string          // the folder of -k
+	looked, searched map[string]bool // folders, by readAbove and by search
 }
 
 func newKustomizations() kustomizations {
-	return kustomizations{map[string]string{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	return kustomizations{
+		graph: kustomize.NewGraph(filesys.MakeFsOnDisk()), found: map[string]*kustomize.Kustomization{},
+		listedBy: map[string]string{}, fragments: map[string]bool{}, mutated: map[string]bool{},
+		looked: map[string]bool{}, searched: map[string]bool{},
+	}
 }
 
-// readAbove reads the kustomizations of a file's folder and of those above it, up
-// to the root of the repository. A hook or an editor names files, not folders.
-func (k *kustomizations) readAbove(file string) {
-	for dir := filepath.Dir(file); !k.looked[dir]; dir = filepath.Dir(dir) {
-		k.looked[dir] = true
-		if name := kustomizationIn(dir); name != "" {
-			_, _ = k.read(name) // it is no part of the input, so its faults are not ours to report
+// readAround reads what may use the files of a folder. A hook or an editor names files, not the whole repository.
+func (k *kustomizations) readAround(dir string) {
+	if k.looked[dir] {
+		return
+	}
+	for above := dir; !k.looked[above]; above = filepath.Dir(above) {
+		k.looked[above] = true
+		k.read(above)
+		for _, kptfile := range documentsIn(filepath.Join(above, "Kptfile")) {
+			k.mutated[above] = slices.ContainsFunc(mutatorsOf(kptfile), isForeign)
 		}
-		if isRepository(dir) {
-			return
+		if isRepository(above) {
+			break
 		}
 	}
+	if root := repositoryOf(dir); root != "" {
+		k.search(root)
+	} else if working := files.RealPath("."); working != dir && within(working, dir) {
+		k.search(working)
+	}
+}
+
+func within(dir, path string) bool {
+	inside, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(inside)
 }
 
 func isRepository(dir string) bool {
@@ -46,105 +70,78 @@ func isRepository(dir string) bool {
 	return err == nil
 }
 
-// maxNeighbors bounds the folders that are searched outside the input, since a home folder can be a repository.
-const maxNeighbors = 20_000
+// repositoryOf returns the root of the Git repository that holds a folder, or "".
+func repositoryOf(dir string) string {
+	for ; !isRepository(dir); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
 
-// withNeighbors returns the kustomization files that were read, and those of the overlays that may
-// use them: all in the same repository or, outside one, in and below the folders beside them.
-func (k *kustomizations) withNeighbors() []string {
-	names, searched := maps.Clone(k.found), map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(k.found)) {
-		_ = filepath.WalkDir(searchRoot(filepath.Dir(name)), func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil || !entry.IsDir():
-				return nil //nolint:nilerr // what cannot be read is no part of the input
-			case len(searched) >= maxNeighbors:
-				return fs.SkipAll
-			case searched[path] || strings.HasPrefix(entry.Name(), ".") && !isRepository(path):
+// The search outside the input is bounded, since a home folder can be a repository.
+const (
+	maxNeighbors    = 20_000 // folders
+	maxNeighborSize = 1 << 20
+)
+
+// search reads the kustomizations in and below a folder, Flux's too.
+func (k *kustomizations) search(root string) {
+	_ = files.Walk(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case len(k.searched) >= maxNeighbors:
+			return fs.SkipAll
+		case entry.IsDir():
+			if k.searched[path] || path != root && (strings.HasPrefix(entry.Name(), ".") || isChart(path)) {
 				return fs.SkipDir
 			}
-			searched[path] = true
-			if found := kustomizationIn(path); found != "" {
-				names[found] = true
-			}
-			return nil
-		})
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-func searchRoot(dir string) string {
-	for above := dir; ; above = filepath.Dir(above) {
-		if isRepository(above) {
-			return above
-		} else if above == filepath.Dir(above) {
-			return filepath.Dir(dir)
-		}
-	}
-}
-
-// read notes the files of one kustomization, and reports whether it inflates charts.
-func (k *kustomizations) read(name string) (inflates bool, err error) {
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return false, files.Located(name, err)
-	}
-	f, err := manifest.Parse(name, data)
-	if err != nil {
-		return false, err
-	}
-	dir := files.RealPath(filepath.Dir(name))
-	k.found[filepath.Join(dir, filepath.Base(name))] = true
-	for _, kustomization := range f.Documents() {
-		inflates = inflates || kustomization.Get("helmCharts").Len() > 0
-		fragments := FragmentsOf(kustomization)
-		for i, entry := range slices.Concat(fragments, resourcesOf(kustomization)) {
-			file := files.RealPath(filepath.Join(dir, entry))
-			k.fragments[file] = k.fragments[file] || i < len(fragments)
-			if k.listedBy[file] == "" {
-				k.listedBy[file] = dir
+			k.searched[path] = true
+		case kustomize.IsFileName(entry.Name()):
+			k.read(filepath.Dir(path))
+		case hasManifestExtension(path):
+			if data := readRegular(path, maxNeighborSize); bytes.Contains(data, []byte(FluxKustomizationKind.Group+"/v")) {
+				if f, err := manifest.Parse(path, data); err == nil {
+					k.flux = append(k.flux, fluxKustomizationsIn(f)...)
+				}
 			}
 		}
-	}
-	return inflates, nil
+		return nil
+	})
 }
 
-// kustomizationIn returns the path of a folder's kustomization file, or "".
-func kustomizationIn(dir string) string {
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			return filepath.Join(dir, name)
-		}
+// searchBeside looks for the overlays of a kustomization that is in no repository.
+func (k *kustomizations) searchBeside(dir string) {
+	if repositoryOf(dir) == "" {
+		k.search(filepath.Dir(dir))
 	}
-	return ""
 }
 
-// resourcesOf follows kustomize, which ignores the case of a key and takes bases for resources.
-func resourcesOf(kustomization manifest.Value) []string {
-	var names []string
-	for key, list := range kustomization.Fields() {
-		if strings.EqualFold(key, "resources") || strings.EqualFold(key, "bases") {
-			names = append(names, list.Strings()...)
+// withNeighbors returns the kustomizations around the input, and the overlays that may use them.
+func (k *kustomizations) withNeighbors() []*kustomize.Kustomization {
+	for _, dir := range slices.Sorted(maps.Keys(k.found)) {
+		if k.looked[dir] {
+			k.searchBeside(dir)
 		}
 	}
-	return names
+	return slices.SortedFunc(maps.Values(k.found), func(a, b *kustomize.Kustomization) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// FragmentsOf returns the files that a kustomization reads as patches or as data.
-// They may look like objects, but a repair would misread them.
-func FragmentsOf(kustomization manifest.Value) []string {
-	names := kustomization.Get("patchesStrategicMerge").Strings()
-	for _, field := range []string{"patches", "patchesJson6902"} {
-		for _, patch := range kustomization.Get(field).Items() {
-			names = append(names, patch.Str(), patch.Get("path").Str())
+// read notes the entries of a folder's kustomization, and returns it or nil.
+func (k *kustomizations) read(dir string) *kustomize.Kustomization {
+	found := k.graph.In(dir)
+	if found == nil || k.found[dir] != nil {
+		return found
+	}
+	k.found[dir] = found
+	fragments := found.Fragments()
+	for i, entry := range slices.Concat(fragments, found.Listed()) {
+		path := found.Resolve(entry)
+		k.fragments[path] = k.fragments[path] || i < len(fragments)
+		if k.listedBy[path] == "" && path != dir {
+			k.listedBy[path] = dir
 		}
 	}
-	for _, field := range []string{"configMapGenerator", "secretGenerator"} {
-		for _, generator := range kustomization.Get(field).Items() {
-			for _, source := range generator.Get("files").Strings() {
-				names = append(names, source[strings.IndexByte(source, '=')+1:])
-			}
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return found
 }

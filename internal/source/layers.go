@@ -2,10 +2,8 @@ package source
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 
-	"github.com/chartmend/chartmend/internal/files"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
@@ -25,16 +23,16 @@ func layersOf(holders []patchHolder) layers {
 		objects: map[string][]manifest.Ref{}, known: map[string]map[string]bool{},
 	}
 	for _, h := range holders {
-		if h.dir == "" {
+		if !h.onDisk {
 			continue
 		}
-		for _, entry := range resourcesOf(h.Value) {
-			path := files.RealPath(filepath.Join(h.dir, entry))
-			l.users[path], l.resources[h.dir] = append(l.users[path], h.dir), append(l.resources[h.dir], path)
+		for _, entry := range slices.Concat(h.Resources, h.Bases) { //nolint:staticcheck // repositories still use bases
+			path := h.Resolve(entry)
+			l.users[path], l.resources[h.Dir] = append(l.users[path], h.Dir), append(l.resources[h.Dir], path)
 		}
-		for _, entry := range h.Get("components").Strings() {
-			path := files.RealPath(filepath.Join(h.dir, entry))
-			l.users[path], l.components[h.dir] = append(l.users[path], h.dir), append(l.components[h.dir], path)
+		for _, entry := range h.Components {
+			path := h.Resolve(entry)
+			l.users[path], l.components[h.Dir] = append(l.users[path], h.Dir), append(l.components[h.Dir], path)
 		}
 	}
 	return l

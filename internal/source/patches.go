@@ -13,6 +13,7 @@ import (
 
 	"github.com/chartmend/chartmend/internal/files"
 	"github.com/chartmend/chartmend/internal/kube"
+	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
@@ -25,15 +26,15 @@ type patches struct {
 
 // A patchHolder is a kustomization, or the spec of one of Flux's.
 type patchHolder struct {
-	manifest.Value
-	name string
-	dir  string // "" if it is not on disk, so that only its inline patches can be read
+	*kustomize.Kustomization
+	name   string
+	onDisk bool // else only its inline patches can be read, and they may be for any file
 }
 
 // PatchBrokenBy says which patch applies to the object now and would go wrong after the change, or returns "".
 // People mend a chart's faults with such patches, and so does chartmend export.
 func (u *Unit) PatchBrokenBy(c manifest.Change) string {
-	if u.Destination != Files {
+	if u.Destination != Files || u.kustomizations.built != "" {
 		return ""
 	}
 	if u.patches == nil {
@@ -47,7 +48,7 @@ func (u *Unit) PatchBrokenBy(c manifest.Change) string {
 	}
 	for _, name := range []string{c.Object.Name, ""} {
 		for _, p := range u.patches.byName[name] {
-			if (p.holder.dir == "" || over[p.holder.dir]) && p.target.Matches(c.Object) && p.brokenBy(c) {
+			if (!p.holder.onDisk || over[p.holder.Dir]) && p.target.Matches(c.Object) && p.brokenBy(c) {
 				return fmt.Sprintf("a patch in %s expects this as it is, and may mend it already; %s", p.holder.name, buildSeesAll)
 			}
 		}
@@ -58,18 +59,20 @@ func (u *Unit) PatchBrokenBy(c manifest.Change) string {
 // patchHolders returns the kustomizations on disk, those of a kpt package, and Flux's.
 func (u *Unit) patchHolders() []patchHolder {
 	var holders []patchHolder
-	for _, path := range u.kustomizations.withNeighbors() {
-		for _, kustomization := range documentsIn(path) {
-			holders = append(holders, patchHolder{kustomization, relative(path), filepath.Dir(path)})
+	for _, k := range u.kustomizations.withNeighbors() {
+		holders = append(holders, patchHolder{k, relative(k.Path), true})
+	}
+	for _, flux := range u.fluxKustomizations() {
+		if slices.ContainsFunc(u.Files, func(f *manifest.File) bool {
+			_, reached := flux.reaches(filepath.Dir(u.onDisk[f].path))
+			return reached || flux.inInput
+		}) {
+			holders = append(holders, patchHolder{Kustomization: flux.spec, name: flux.name})
 		}
 	}
-	for _, f := range u.Files {
-		for _, o := range f.Objects() {
-			if kube.KindOf(o) == FluxKustomizationKind {
-				holders = append(holders, patchHolder{Value: o.Get("spec"), name: "Flux " + o.String()})
-			} else if kube.IsKustomization(o) {
-				holders = append(holders, patchHolder{Value: o.Root(), name: cmp.Or(kube.PackagePath(o), f.Name)})
-			}
+	for _, o := range u.Objects() {
+		if kube.IsKustomization(o) {
+			holders = append(holders, patchHolder{Kustomization: kustomize.FromDocument("", o.Root()), name: cmp.Or(kube.PackagePath(o), o.File().Name)})
 		}
 	}
 	return holders
@@ -86,30 +89,31 @@ func relative(path string) string {
 func patchesOf(holders []patchHolder) *patches {
 	all := &patches{byName: map[string][]patch{}, layers: layersOf(holders)}
 	for _, h := range holders {
-		all.prefixes, all.suffixes = append(all.prefixes, h.Get("namePrefix").Str()), append(all.suffixes, h.Get("nameSuffix").Str())
+		all.prefixes, all.suffixes = append(all.prefixes, h.NamePrefix), append(all.suffixes, h.NameSuffix)
 	}
 	all.prefixes, all.suffixes = kube.Distinct(all.prefixes), kube.Distinct(all.suffixes)
 	for _, h := range holders {
-		for _, field := range []string{"patches", "patchesJson6902", "patchesStrategicMerge"} {
-			for _, entry := range h.Get(field).All {
-				all.read(h, entry)
-			}
+		for _, entry := range slices.Concat(h.Patches, h.PatchesJson6902) { //nolint:staticcheck // repositories still use it
+			all.read(h, entry)
+		}
+		for _, entry := range h.PatchesStrategicMerge { //nolint:staticcheck // likewise
+			all.read(h, types.Patch{Patch: string(entry), Path: string(entry)}) // it is one or the other
 		}
 	}
 	return all
 }
 
-func (all *patches) read(h patchHolder, entry manifest.Value) {
-	documents := documentsOf([]byte(cmp.Or(entry.Get("patch").Str(), entry.Str())))
-	if path := cmp.Or(entry.Get("path").Str(), entry.Str()); path != "" && h.dir != "" {
-		documents = append(documents, documentsIn(filepath.Join(h.dir, path))...)
+func (all *patches) read(h patchHolder, entry types.Patch) {
+	documents := documentsOf([]byte(entry.Patch))
+	if entry.Path != "" && h.onDisk {
+		documents = append(documents, documentsIn(h.Resolve(entry.Path))...)
 	}
 	for _, document := range documents {
 		p := patch{holder: h, names: namesIn(document)}
 		var selector types.Selector
 		switch {
-		case entry.Has("target") && entry.Get("target").Decode(&selector) == nil:
-			p.expects = expectationsOf(document)
+		case entry.Target != nil:
+			selector, p.expects = *entry.Target, expectationsOf(document)
 		case document.Has("kind"):
 			selector.Kind, selector.Name = document.Get("kind").Str(), regexp.QuoteMeta(document.Get("metadata", "name").Str())
 			p.expects, p.needsObject = identityOf(document), true
@@ -165,11 +169,15 @@ const maxEarlierNames = 32
 // documentsIn and documentsOf return none for what cannot be read. It is no part
 // of the input, so its faults are not ours to report.
 func documentsIn(path string) []manifest.Value {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > manifest.MaxInput {
+	return documentsOf(readRegular(path, manifest.MaxInput))
+}
+
+func readRegular(path string, limit int64) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
 		return nil
 	}
 	data, _ := os.ReadFile(path)
-	return documentsOf(data)
+	return data
 }
 
 func documentsOf(data []byte) []manifest.Value {

@@ -54,7 +54,7 @@ func (r *reader) file(path string) error {
 	if err != nil || !fresh {
 		return err
 	}
-	r.kustomizations.readAbove(files.RealPath(path))
+	r.kustomizations.readAround(filepath.Dir(files.RealPath(path)))
 	return r.open(path, data)
 }
 

@@ -1,14 +1,13 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/chartmend/chartmend/internal/kube"
+	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
@@ -32,6 +31,9 @@ const (
 // units are one complete view. There is always at least one.
 func (u *Unit) Views() []View {
 	objects, owners := u.deployable()
+	if u.kustomizations.built != "" {
+		return []View{{Objects: objects, Partial: u.builtOn()}}
+	}
 	var loose, listed []*manifest.Object
 	var views []View
 	position := map[string]int{}
@@ -60,30 +62,31 @@ func (u *Unit) Views() []View {
 	return views
 }
 
-// changedElsewhere says what else in the input may change objects that no kustomization lists, or returns "".
+// builtOn says what builds further on the kustomization of -k, or returns "". Our own
+// exports do not count: a second one would then drop the repairs of the first.
+func (u *Unit) builtOn() string {
+	k := &u.kustomizations
+	k.readAround(k.built)
+	k.searchBeside(k.built)
+	if overlay := k.listedBy[k.built]; overlay != "" {
+		return fmt.Sprintf("%s builds on this kustomization, and may change it; %s", relative(k.found[overlay].Path), buildSeesAll)
+	}
+	return k.changedLater(k.built, k.flux, true)
+}
+
+// changedElsewhere says what else in or around the input may change objects that no kustomization lists, or returns "".
 func (u *Unit) changedElsewhere(loose, listed []*manifest.Object) string {
 	if o := kube.InjectorAmong(listed, loose); o != nil {
 		return fmt.Sprintf("%s, which a kustomization lists, may add a sidecar; %s", o, repoSeesAll)
 	}
-	if u.Delivery.Repository {
-		return ""
-	}
-	// Flux writes a kustomization for a folder that has none. Its path starts at the root
-	// of a repository, which we do not know, so any folder of that name counts.
-	patchedBy := map[string]*manifest.Object{}
-	for _, o := range slices.Concat(loose, listed) {
-		if kube.KindOf(o) == FluxKustomizationKind && o.Get("spec", "patches").Len()+o.Get("spec", "components").Len() > 0 {
-			patchedBy[path.Base(path.Join("/", o.Get("spec", "path").Str()))] = o
-		}
-	}
-	if len(patchedBy) == 0 {
-		return ""
-	}
+	u.kustomizations.notePackage(u.Objects())
+	flux, seen := u.fluxKustomizations(), map[string]bool{}
 	for _, o := range loose {
-		file := u.PathOf(o)
-		for folder := range strings.SplitSeq(path.Dir(file), "/") {
-			if by := cmp.Or(patchedBy[folder], patchedBy["/"]); by != nil && file != "" {
-				return fmt.Sprintf("Flux %s patches files of the input; %s", by, repoSeesAll)
+		file := filepath.FromSlash(u.PathOf(o))
+		if dir := filepath.Dir(file); file != "" && !seen[dir] {
+			seen[dir] = true
+			if why := u.kustomizations.changedLater(dir, flux, u.Destination == Patches); why != "" {
+				return why
 			}
 		}
 	}
@@ -100,10 +103,11 @@ func (u *Unit) deployable() (objects []*manifest.Object, owner func(*manifest.Ob
 			if !kube.IsLocalConfig(o) {
 				objects = append(objects, o)
 			} else if at := kube.PackagePath(o); at != "" && kube.IsKustomization(o) {
-				for _, name := range FragmentsOf(o.Root()) {
+				k := kustomize.FromDocument(at, o.Root())
+				for _, name := range k.Fragments() {
 					fragments[path.Join(path.Dir(at), name)] = true
 				}
-				for _, name := range resourcesOf(o.Root()) {
+				for _, name := range k.Listed() {
 					listed[path.Join(path.Dir(at), name)] = path.Dir(at)
 				}
 			}
