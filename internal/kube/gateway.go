@@ -60,6 +60,12 @@ func ParentRefs(o *manifest.Object) []ParentRef {
 	return refs
 }
 
+// ServesOnlyAMesh reports whether a route has parents, and none of them has listeners.
+func ServesOnlyAMesh(route *manifest.Object) bool {
+	parents := ParentRefs(route)
+	return len(parents) > 0 && !slices.ContainsFunc(parents, ParentRef.HasListeners)
+}
+
 // Kind returns the parent's kind.
 func (r ParentRef) Kind() Kind { return KindIn(r.Value, GatewayKind) }
 

@@ -15,7 +15,7 @@ var missingReferenceGrant = rule.Rule{
 	Run: func(p *rule.Pass) {
 		grants := kube.NewGrants(p.OfKind(kube.ReferenceGrantKind))
 		for _, route := range p.Routes() {
-			if !servesOnlyAMesh(route) {
+			if !kube.ServesOnlyAMesh(route) { // which needs no grant
 				var refs []manifest.Value
 				for _, b := range kube.RouteBackendsOf(route) {
 					refs = append(refs, b.Value)
@@ -33,12 +33,6 @@ var missingReferenceGrant = rule.Rule{
 			checkGrants(p, grants, refs, kube.SecretKind)
 		}
 	},
-}
-
-// A route whose parents are Services needs no grant.
-func servesOnlyAMesh(route *manifest.Object) bool {
-	parents := kube.ParentRefs(route)
-	return len(parents) > 0 && !slices.ContainsFunc(parents, kube.ParentRef.HasListeners)
 }
 
 // checkGrants checks the references of one object, and reports each target once.

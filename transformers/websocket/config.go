@@ -37,11 +37,12 @@ type Declaration struct {
 	ServicePort int `json:"servicePort,omitempty" jsonschema:"minimum=1,maximum=65535"`
 
 	// AppProtocol marks the Service's port as kubernetes.io/ws or kubernetes.io/wss,
-	// for the Gateway API and Istio.
+	// unless a controller would then reject a route to it. Plain websockets need neither.
 	AppProtocol bool `json:"appProtocol,omitempty"`
 
-	// Edge names the ingress controller. The routes to the port get what it needs for websockets.
-	Edge Edge `json:"edge,omitempty" jsonschema:"enum=ingress-nginx,enum=nginx-inc,enum=contour,enum=aws-alb,enum=traefik,enum=haproxy"`
+	// Edge names the ingress controller, and the routes to the port get what it needs for
+	// websockets. With gateway-api, an HTTPRoute to the Service may gain a rule for the port.
+	Edge Edge `json:"edge,omitempty" jsonschema:"enum=ingress-nginx,enum=nginx-inc,enum=contour,enum=aws-alb,enum=traefik,enum=haproxy,enum=gateway-api"`
 
 	// IdleTimeoutSeconds is how long ingress-nginx or an AWS ALB keeps a silent
 	// connection open. The default is 3600.
@@ -108,7 +109,7 @@ const (
 	ProbesNone Probes = "none"
 )
 
-// An Edge is an ingress controller.
+// An Edge is an ingress controller, or any controller of the Gateway API.
 type Edge string
 
 // The edges.
@@ -119,6 +120,7 @@ const (
 	EdgeAWSALB       Edge = "aws-alb"
 	EdgeTraefik      Edge = "traefik"
 	EdgeHAProxy      Edge = "haproxy"
+	EdgeGatewayAPI   Edge = "gateway-api"
 )
 
 // A PulsarProxy chooses how to repair the websockets of StreamNative's

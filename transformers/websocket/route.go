@@ -16,7 +16,7 @@ type route struct {
 
 var httpProxyKind = kube.Kind{Group: "projectcontour.io", Name: "HTTPProxy"}
 
-// A routeIndex holds the backends of every Ingress, HTTPRoute and HTTPProxy.
+// A routeIndex holds the backends of every Ingress, Gateway API route and HTTPProxy.
 type routeIndex struct {
 	byService map[kube.Service][]kube.RouteBackend
 	byObject  map[*manifest.Object][]kube.RouteBackend

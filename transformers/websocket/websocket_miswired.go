@@ -37,6 +37,7 @@ func (d declaredPort) wire(p *rule.Pass) {
 	capacity.Request{Replicas: d.entry.Replicas, KeepCapacity: d.entry.KeepCapacity}.Apply(p, d.pod.Workload, d.setting)
 	d.wireAppProtocol(p)
 	d.wireEdge(p)
+	d.wireGateway(p)
 }
 
 func isWorkload(o *manifest.Object) bool {

@@ -15,7 +15,7 @@ import (
 // wireEdge gives each route to the port what the entry's ingress controller needs.
 func (d declaredPort) wireEdge(p *rule.Pass) {
 	edge := d.entry.Edge
-	if edge == "" || !d.TLS && (edge == EdgeTraefik || edge == EdgeHAProxy) { // these pass websockets on by themselves
+	if edge == "" || edge == EdgeGatewayAPI || !d.TLS && (edge == EdgeTraefik || edge == EdgeHAProxy) { // these pass websockets on by themselves
 		return
 	}
 	routed := false
@@ -31,6 +31,7 @@ func (d declaredPort) wireEdge(p *rule.Pass) {
 			if d.TLS {
 				d.fillTLS(p, r.Get("protocol"), "tls")
 			}
+		case kind == kube.HTTPRouteKind && edge == EdgeTraefik && d.entry.AppProtocol: // from which Traefik takes the scheme
 		default:
 			continue
 		}
@@ -54,7 +55,7 @@ func (d declaredPort) wireIngress(p *rule.Pass, r route) {
 		d.include(p, annotations.Get("projectcontour.io/websocket-routes"), cmp.Or(r.Rule.Get("path").Str(), "/"), "add it")
 	case EdgeAWSALB:
 		d.wireALBTimeout(p, r.Object(), timeout)
-	case EdgeTraefik, EdgeHAProxy:
+	case EdgeTraefik, EdgeHAProxy, EdgeGatewayAPI:
 	}
 }
 

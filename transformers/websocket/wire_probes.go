@@ -3,7 +3,6 @@ package websocket
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/rule"
@@ -80,7 +79,5 @@ func (d declaredPort) warnOfUnknownPort(p *rule.Pass, probe kube.Probe) {
 // name. That proves nothing by default, but the user has said which port is real.
 func (d declaredPort) isNamedForWebsockets(port int) bool {
 	declared, _ := d.container.Ports().Of(kube.TCP).Numbered(port)
-	return slices.ContainsFunc(strings.Split(declared.Name(), "-"), func(word string) bool {
-		return word == "ws" || word == "wss" || strings.HasPrefix(word, "websocket")
-	})
+	return namesWebsockets(declared.Name())
 }

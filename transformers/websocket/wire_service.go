@@ -97,6 +97,11 @@ func (d declaredPort) wireAppProtocol(p *rule.Pass) {
 		protocol += "s"
 	}
 	for _, port := range ports {
-		d.fill(p, port.Get("appProtocol"), protocol)
+		at := port.Get("appProtocol")
+		if reason, remedy := d.rejectsAppProtocol(p, port); reason == "" {
+			d.fill(p, at, protocol)
+		} else if !at.Exists() {
+			d.warn(p, at, fmt.Sprintf("%s is not set: %s, so a controller may reject the backend", protocol, reason), remedy)
+		}
 	}
 }
