@@ -13,7 +13,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/document"
 	"github.com/chartmend/chartmend/transformers/gateway"
 	"github.com/chartmend/chartmend/transformers/inflation"
-	"github.com/chartmend/chartmend/transformers/ingressnginx"
+	"github.com/chartmend/chartmend/transformers/openport"
 	"github.com/chartmend/chartmend/transformers/ports"
 	"github.com/chartmend/chartmend/transformers/references"
 	"github.com/chartmend/chartmend/transformers/reloader"
@@ -33,7 +33,7 @@ func Rules(cfg Config) []rule.Rule {
 		ports.Rules(nil),
 		gateway.Rules(),
 		references.Rules(),
-		ingressnginx.Rules(cfg.OpenPorts),
+		openport.Rules(cfg.OpenPorts),
 		websocket.RulesWithProfiles(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // last: it shields what the others add

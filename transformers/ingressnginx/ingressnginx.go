@@ -1,14 +1,7 @@
-// Package ingressnginx opens TCP and UDP ports on ingress-nginx. Its setting is [OpenPort].
+// Package ingressnginx names the config type of openPorts as released programs import it.
 package ingressnginx
 
-import (
-	"embed"
+import "github.com/chartmend/chartmend/transformers/openport"
 
-	"github.com/chartmend/chartmend/internal/rule"
-)
-
-//go:embed rules
-var pages embed.FS
-
-// Rules serves chartmend's own engine and is no part of the supported API.
-func Rules(open []OpenPort) []rule.Rule { return rule.Family(pages, openPort(open)) }
+// OpenPort is [openport.Entry].
+type OpenPort = openport.Entry

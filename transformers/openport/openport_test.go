@@ -1,4 +1,4 @@
-package ingressnginx_test
+package openport_test
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package ingressnginx
+package openport
 
 import (
 	"cmp"
@@ -14,9 +14,10 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 )
 
-// OpenPort opens one TCP or UDP port on ingress-nginx.
-type OpenPort struct {
-	// Target selects the controller's workload in an inflated chart, or its Flux HelmRelease.
+// An Entry of openPorts opens one TCP or UDP port on a Gateway or on ingress-nginx.
+type Entry struct {
+	// Target selects a Gateway, and then gives that kind. Otherwise it selects ingress-nginx:
+	// the controller's workload in an inflated chart, or its Flux HelmRelease.
 	Target types.Selector `json:"target" jsonschema:"required"`
 
 	// Port is the port that clients dial.
@@ -25,9 +26,9 @@ type OpenPort struct {
 	// Protocol is TCP, the default, or UDP.
 	Protocol string `json:"protocol,omitempty" jsonschema:"enum=TCP,enum=UDP"`
 
-	// Backend is where the traffic goes: namespace/service:port, or a DNS name and
-	// a port, such as db.eu.example.com:5432, for which an ExternalName Service is
-	// added. As in ingress-nginx, :PROXY accepts the PROXY protocol from clients
+	// Backend is where the traffic goes: namespace/service:port. For ingress-nginx it
+	// may be a DNS name and a port, such as db.eu.example.com:5432, for which an
+	// ExternalName Service is added. There, too, :PROXY accepts the PROXY protocol from clients,
 	// and ::PROXY sends it to the backend. Only an entry with extraPorts may have none.
 	Backend string `json:"backend,omitempty"`
 
@@ -43,8 +44,11 @@ type OpenPort struct {
 	KeepCapacity bool `json:"keepCapacity,omitempty"`
 }
 
-// Validate checks the form of the backend.
-func (e OpenPort) Validate() error {
+// Validate checks the form of the backend, and that the keys suit the target.
+func (e Entry) Validate() error {
+	if e.onGateway() && (e.ExtraPorts || e.Replicas != 0 || e.KeepCapacity) {
+		return errors.New("extraPorts, replicas and keepCapacity are for ingress-nginx, not for a Gateway")
+	}
 	if e.Backend == "" {
 		if e.ExtraPorts {
 			return nil
@@ -52,7 +56,11 @@ func (e OpenPort) Validate() error {
 		return errors.New("backend is required")
 	}
 	b, err := parseBackend(e.Backend)
-	if err == nil && b.options != "" && e.Protocol == kube.UDP {
+	switch {
+	case err != nil:
+	case e.onGateway() && (b.host != "" || b.options != ""):
+		err = errors.New("a Gateway takes only namespace/service:port, with no DNS name and no :PROXY")
+	case b.options != "" && e.Protocol == kube.UDP:
 		err = errors.New("ingress-nginx has the PROXY protocol for TCP only")
 	}
 	if err != nil {
@@ -61,7 +69,10 @@ func (e OpenPort) Validate() error {
 	return nil
 }
 
-func (e OpenPort) socket() kube.Socket {
+// onGateway goes by the target's kind alone, so that a target for ingress-nginx never opens a Gateway of the same name.
+func (e Entry) onGateway() bool { return e.Target.Kind == kube.GatewayKind.Name }
+
+func (e Entry) socket() kube.Socket {
 	return kube.Socket{Number: e.Port, Protocol: cmp.Or(e.Protocol, kube.TCP)}
 }
 

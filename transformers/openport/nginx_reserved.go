@@ -1,4 +1,4 @@
-package ingressnginx
+package openport
 
 import (
 	"strconv"

@@ -1,16 +1,16 @@
-package ingressnginx_test
+package openport_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/chartmend/chartmend/transformers/ingressnginx"
+	"github.com/chartmend/chartmend/transformers/openport"
 )
 
 func TestABackendIsAServiceOrADNSName(t *testing.T) {
 	for _, backend := range []string{"git/forge:22", "git/forge:ssh", "git/forge:22:PROXY", "git/forge:22::PROXY", "db.example.com.:5432:PROXY:PROXY"} {
-		assert.NoError(t, ingressnginx.OpenPort{Backend: backend}.Validate())
+		assert.NoError(t, openport.Entry{Backend: backend}.Validate())
 	}
 	for backend, cause := range map[string]string{
 		"":                    "backend is required",
@@ -26,8 +26,19 @@ func TestABackendIsAServiceOrADNSName(t *testing.T) {
 		"127.0.0.1:22":        "loopback",
 		"${TEAM}/forge:22":    "variable",
 	} {
-		assert.ErrorContains(t, ingressnginx.OpenPort{Backend: backend}.Validate(), cause, backend)
+		assert.ErrorContains(t, openport.Entry{Backend: backend}.Validate(), cause, backend)
 	}
-	assert.ErrorContains(t, ingressnginx.OpenPort{Backend: "dns/resolver:53:PROXY", Protocol: "UDP"}.Validate(), "TCP only")
-	assert.NoError(t, ingressnginx.OpenPort{ExtraPorts: true}.Validate())
+	assert.ErrorContains(t, openport.Entry{Backend: "dns/resolver:53:PROXY", Protocol: "UDP"}.Validate(), "TCP only")
+	assert.NoError(t, openport.Entry{ExtraPorts: true}.Validate())
+}
+
+func TestAGatewayTakesNoKeyOfIngressNginx(t *testing.T) {
+	for _, entry := range []openport.Entry{
+		{Backend: "db.example.com:5432"}, {Backend: "git/forge:22:PROXY"},
+		{Backend: "git/forge:22", Replicas: 2}, {Backend: "git/forge:22", KeepCapacity: true}, {ExtraPorts: true},
+	} {
+		assert.NoError(t, entry.Validate())
+		entry.Target.Kind = "Gateway"
+		assert.ErrorContains(t, entry.Validate(), "a Gateway")
+	}
 }

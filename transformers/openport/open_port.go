@@ -1,10 +1,11 @@
-package ingressnginx
+package openport
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 )
@@ -15,7 +16,7 @@ const openedAnnotation = "chartmend.dev/open-ports"
 
 const openPortID = "open-port"
 
-func openPort(entries []OpenPort) rule.Rule {
+func openPort(entries []Entry) rule.Rule {
 	return rule.Rule{ID: openPortID, Phase: rule.Request, Serial: true, Run: func(p *rule.Pass) {
 		var controllers []*manifest.Object
 		asked := map[*manifest.Object][]opening{}
@@ -25,8 +26,12 @@ func openPort(entries []OpenPort) rule.Rule {
 				p.Refuse(setting, manifest.Value{}, err.Error(), "correct the entry")
 				continue
 			}
-			for _, o := range p.Targets(setting+".target", entry.Target, "ingress-nginx controller or HelmRelease", isController) {
-				request := opening{OpenPort: entry, pass: p, setting: setting, controller: o}
+			what, accept := "ingress-nginx controller or HelmRelease", isController
+			if entry.onGateway() {
+				what, accept = "Gateway of the Gateway API", isGateway
+			}
+			for _, o := range p.Targets(setting+".target", entry.Target, what, accept) {
+				request := opening{Entry: entry, pass: p, setting: setting, controller: o}
 				if request.agreesWith(asked[o]) {
 					request.open()
 				}
@@ -48,7 +53,7 @@ func isController(o *manifest.Object) bool {
 
 // An opening is one entry's request of one controller.
 type opening struct {
-	OpenPort
+	Entry
 	pass       *rule.Pass
 	setting    string
 	controller *manifest.Object
@@ -89,8 +94,8 @@ func (o opening) agreesWith(earlier []opening) bool {
 	return true
 }
 
-// A gateway is ingress-nginx in one of its forms: inflated, or a HelmRelease.
-type gateway interface {
+// An edge is what takes the port: a Gateway, or ingress-nginx, inflated or as a HelmRelease.
+type edge interface {
 	// wire returns the edits that open the port, and names the places for the user.
 	wire(o opening) (edits []manifest.Edit, places []string, r *refusal)
 
@@ -99,11 +104,13 @@ type gateway interface {
 }
 
 func (o opening) open() {
-	var g gateway = helmRelease{o.controller}
+	var e edge = helmRelease{o.controller}
 	if c, ok := asController(o.controller); ok {
-		g = c
+		e = c
+	} else if isGateway(o.controller) {
+		e = gateway{o.controller}
 	}
-	edits, places, r := g.wire(o)
+	edits, places, r := e.wire(o)
 	if r != nil {
 		o.fail(r)
 		return
@@ -112,13 +119,15 @@ func (o opening) open() {
 	if o.Backend != "" {
 		message += " to lead to " + o.Backend
 	}
-	o.pass.Report(rule.Finding{
-		Severity: rule.Info, Requested: true, At: o.controller.Get("spec"),
-		Message: message,
-		Remedy:  "open it in " + strings.Join(places, ", "),
-		Fix:     edits,
-	})
-	g.scale(o)
+	if len(edits) > 0 {
+		o.pass.Report(rule.Finding{
+			Severity: rule.Info, Requested: true, At: o.controller.Get("spec"),
+			Message: message,
+			Remedy:  "open it in " + strings.Join(places, ", "),
+			Fix:     edits,
+		})
+	}
+	e.scale(o)
 }
 
 // key is "tcp" or "udp", as in the chart's values and the controller's flags.
@@ -134,15 +143,18 @@ func openedOn(controller *manifest.Object) []string {
 // claim checks that the port's entry in the controller's table is free, ours, or
 // the wanted one already. It returns the edit that marks a free one as ours.
 func (o opening) claim(entry manifest.Value, b backend) ([]manifest.Edit, *refusal) {
-	opened := openedOn(o.controller)
 	switch {
-	case slices.Contains(opened, o.socket().String()), entry.Str() == b.String():
+	case slices.Contains(openedOn(o.controller), o.socket().String()), entry.Str() == b.String():
 		return nil, nil
 	case entry.Exists():
 		return nil, o.takenBy(entry, entry.Str())
 	}
-	mark := o.controller.Get("metadata", "annotations", openedAnnotation)
-	return []manifest.Edit{mark.Set(strings.Join(append(opened, o.socket().String()), ","))}, nil
+	return o.markOpened(), nil
+}
+
+func (o opening) markOpened() []manifest.Edit {
+	opened := kube.Distinct(append(openedOn(o.controller), o.socket().String()))
+	return []manifest.Edit{o.controller.Get("metadata", "annotations", openedAnnotation).Set(strings.Join(opened, ","))}
 }
 
 // reportAbandoned warns of ports that we opened for entries that are gone. It
