@@ -6,6 +6,7 @@ import (
 
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // decide applies a finding's fix, if it may, and records the outcome.
@@ -57,29 +58,34 @@ func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
 	if err != nil {
 		return false
 	}
-	instead := t.held(f.Rule, changes)
-	if instead != "" {
-		f.Remedy += "; " + instead
-		if f.Severity == rule.Info {
-			f.Severity = rule.Warning
-		}
-		t.leave(f, reported.Requested)
+	hold := t.held(f, changes)
+	if hold.Reason == "" {
+		return false
 	}
-	return instead != ""
+	if hold.Suggestion {
+		f.Outcome, f.Message = Suggested, f.Message+" (not repaired unasked: "+hold.Reason+")"
+	} else {
+		f.Remedy += "; chartmend cannot write that, since " + hold.Reason
+	}
+	if f.Severity == rule.Info {
+		f.Severity = rule.Warning
+	}
+	t.leave(f, reported.Requested)
+	return true
 }
 
 // held asks each unit that a fix would change.
-func (t *turn) held(ruleID string, changes []manifest.Change) string {
+func (t *turn) held(f Finding, changes []manifest.Change) source.Hold {
 	var asked *member
 	for _, c := range changes {
 		if m := t.memberOf(c.Object); m != asked && m.Hold != nil && c.Op != manifest.Require {
-			if instead := m.Hold(ruleID, changes); instead != "" {
-				return instead
+			if hold := m.Hold(f.Rule, changes); hold.Reason != "" && (!hold.Suggestion || !t.accepts(f.Rule, f.Object)) {
+				return hold
 			}
 			asked = m
 		}
 	}
-	return ""
+	return source.Hold{}
 }
 
 // soften lowers a finding that the rest of the cluster may disprove. Where that rest

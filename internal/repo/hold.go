@@ -8,6 +8,7 @@ import (
 
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // holds are the fixes of a unit that cannot be written, each with the reason.
@@ -19,11 +20,8 @@ type holds struct {
 }
 
 // explain serves as source.Unit.Hold.
-func (h *holds) explain(ruleID string, changes []manifest.Change) string {
-	if reason := h.reason(ruleID, changes); reason != "" {
-		return "chartmend cannot write that, since " + reason
-	}
-	return ""
+func (h *holds) explain(ruleID string, changes []manifest.Change) source.Hold {
+	return source.Hold{Reason: h.reason(ruleID, changes)}
 }
 
 func (h *holds) reason(ruleID string, changes []manifest.Change) string {

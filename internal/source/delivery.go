@@ -34,6 +34,12 @@ type Delivery struct {
 	// PostBuild is the substitution that runs on a Repository's unit, or nil if none does.
 	PostBuild *PostBuild
 
+	// Common is what the applier puts on every object after substitution.
+	Common Metadata
+
+	// ClientSide says that the objects are not applied server-side, so unknown fields are dropped and not refused.
+	ClientSide bool
+
 	// Renders holds the text of two renders of the unit, if Helm was run twice.
 	Renders [2][]byte
 

@@ -110,6 +110,7 @@ func (pb *PostBuild) SubstituteSecrets(o *manifest.Object, as func(value string)
 		switch {
 		case known && !found.fromSecret:
 			s.Values = append(s.Values, found.value)
+			s.Unknown = s.Unknown || strings.Contains(found.value, "${") // its source has a variable of its own
 			return found.value, true
 		case known && as != nil:
 			return as(found.value), true

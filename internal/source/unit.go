@@ -31,16 +31,30 @@ type Unit struct {
 	// Entry stands for objects which have no file, as the kustomization that built them does.
 	Entry Location
 
+	// Definition is the object that asks for it, as the cluster gets that, or nil.
+	Definition *manifest.Object
+
+	// Inputs are the files that it is built from, as reports name them.
+	Inputs []string
+
+	// Position, if set, returns where a field of a built object is written, if that is known.
+	Position func(manifest.Ref, manifest.Path) Location
+
 	// Skipped is what was left out of Files.
 	Skipped []Skip
 
-	// Hold, if set, may keep back a fix that could not be written anywhere. It
-	// returns what the user can do instead, or "" to let the fix through.
-	Hold func(ruleID string, changes []manifest.Change) string
+	// Hold, if set, may keep back a fix that could not be written anywhere, or not safely.
+	Hold func(ruleID string, changes []manifest.Change) Hold
 
 	onDisk         map[*manifest.File]stored
 	kustomizations kustomizations
 	patches        *patches // nil until they are needed
+}
+
+// A Hold is why a fix is kept back. The zero Hold lets it through.
+type Hold struct {
+	Reason     string
+	Suggestion bool // the user may accept it all the same
 }
 
 // A Skip names something that was not looked at.
