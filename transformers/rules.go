@@ -30,11 +30,11 @@ func Rules(cfg Config) []rule.Rule {
 		apiversion.Rules(cfg.KubeVersion),
 		validation.Rules(cfg.KubeVersion),
 		crdregex.Rules(cfg.Flux),
-		ports.Rules(nil),
+		ports.Rules(),
 		gateway.Rules(),
 		references.Rules(),
 		openport.Rules(cfg.OpenPorts),
-		websocket.RulesWithProfiles(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
+		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // last: it shields what the others add
 	)

@@ -54,6 +54,14 @@ func (s *Set) Names() []string {
 	return names
 }
 
+// Reloading lists the profiles that say how their app reloads.
+func (s *Set) Reloading() []string {
+	return slices.DeleteFunc(s.Names(), func(name string) bool {
+		p := s.Named(name)
+		return p == nil || p.Reload.By == ""
+	})
+}
+
 // Named returns a profile, merged with those that it extends, or nil. It must not be changed.
 func (s *Set) Named(name string) *Profile {
 	p, ok := s.resolved[name]

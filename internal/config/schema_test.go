@@ -15,11 +15,11 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/chartmend/chartmend/internal/apps"
 	"github.com/chartmend/chartmend/internal/config"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/rule/ruletest"
 	"github.com/chartmend/chartmend/transformers"
-	"github.com/chartmend/chartmend/transformers/reloader"
 	"github.com/chartmend/chartmend/transformers/websocket"
 )
 
@@ -37,7 +37,7 @@ func TestTheSchemaIsGeneratedFromTheConfigTypes(t *testing.T) {
 	allow(spec.Properties.Value("disable").Items, ids)
 	allow(spec.Properties.Value("accept").Items.Properties.Value("rule"), ids)
 	profile := spec.Properties.Value("reload").Properties.Value("targets").Items.Properties.Value("profile")
-	for _, name := range reloader.Profiles() { // no enum, since users add their own
+	for _, name := range apps.NewSet(nil).Reloading() { // no enum, since users add their own
 		profile.Examples = append(profile.Examples, name)
 	}
 	root := closedObject()

@@ -3,11 +3,11 @@ package config
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/schema"
 	"github.com/chartmend/chartmend/transformers"
 )
@@ -66,7 +66,7 @@ func move(ids []string, from, to *[]string) error {
 }
 
 func checkNamespace(name string) error {
-	if valid, _ := regexp.MatchString(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`, name); !valid {
+	if name != "" && !kube.DNSLabel.Valid(name) {
 		return fmt.Errorf("%q is no namespace: use up to 63 lower-case letters, digits and dashes, with no dash first or last", name)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // A Naming is what the API server demands of one sort of name.
@@ -11,41 +13,42 @@ type Naming struct {
 	// Limit is the greatest length.
 	Limit int
 
-	// iana adds the rules of RFC 6335: a letter somewhere, and no two hyphens in a row.
-	iana bool
+	check func(string) []string // the API server's own
 }
 
 var (
 	// PortName binds a container's port, and whatever refers to a port by name:
 	// probes, targetPort, NetworkPolicies and Ingresses.
-	PortName = Naming{Limit: 15, iana: true}
+	PortName = Naming{Limit: 15, check: validation.IsValidPortName}
 
 	// DNSLabel binds a Service's port, a container, a volume and a namespace.
-	DNSLabel = Naming{Limit: 63}
+	DNSLabel = Naming{Limit: validation.DNS1123LabelMaxLength, check: validation.IsDNS1123Label}
 )
 
 func isLetter(r rune) bool    { return 'a' <= r && r <= 'z' }
 func isSeparator(r rune) bool { return !isLetter(r) && (r < '0' || r > '9') }
 
-// Fault says what is wrong with a name, or returns "".
+// Fault says what is wrong with a name, in fewer words than the API server, or returns "".
 func (n Naming) Fault(name string) string {
 	switch {
+	case n.Valid(name):
+		return ""
+	case name == "":
+		return "is empty"
 	case strings.ContainsFunc(name, func(r rune) bool { return isSeparator(r) && r != '-' }):
 		return "holds more than lower-case letters, digits and hyphens"
 	case len(name) > n.Limit:
 		return "is longer than " + strconv.Itoa(n.Limit) + " characters"
 	case strings.Trim(name, "-") != name:
 		return "starts or ends with a hyphen"
-	case n.iana && strings.Contains(name, "--"):
+	case strings.Contains(name, "--"):
 		return "has two hyphens in a row"
-	case n.iana && !strings.ContainsFunc(name, isLetter):
-		return "has no letter"
 	}
-	return ""
+	return "has no letter"
 }
 
 // Valid reports whether the API server accepts the name.
-func (n Naming) Valid(name string) bool { return name != "" && n.Fault(name) == "" }
+func (n Naming) Valid(name string) bool { return len(n.check(name)) == 0 }
 
 // Free returns the first of the wanted names that is valid and not taken. Failing
 // that, it respells, shortens and numbers the last one. It keeps the start, from

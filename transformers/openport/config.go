@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartmend/chartmend/internal/kube"
@@ -124,11 +125,9 @@ func parseBackend(text string) (backend, error) {
 var errBackendForm = errors.New("expected namespace/service:port, or a DNS name and a port, such as db.example.com:5432")
 
 func (b backend) checkHost() error {
-	const longestDNSName = 253
-	labels := strings.Split(strings.TrimSuffix(b.host, "."), ".")
 	ip, _ := netip.ParseAddr(b.host)
 	switch {
-	case !strings.Contains(b.host, ".") || len(b.host) > longestDNSName || slices.ContainsFunc(labels, func(l string) bool { return !kube.DNSLabel.Valid(l) }):
+	case len(validation.IsFullyQualifiedDomainName(nil, b.host)) > 0:
 		return errBackendForm
 	case ip.IsLoopback():
 		return errors.New("ingress-nginx refuses a loopback address")

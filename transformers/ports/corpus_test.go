@@ -45,7 +45,7 @@ func corpus(t *testing.T) []chart {
 
 // ownRules is a config that runs this family alone.
 func ownRules() transformers.Config {
-	own := rule.IDs(ports.Rules(nil))
+	own := rule.IDs(ports.Rules())
 	return transformers.Config{Disable: slices.DeleteFunc(rule.IDs(transformers.Rules(transformers.Config{})), func(id string) bool {
 		return slices.Contains(own, id)
 	})}

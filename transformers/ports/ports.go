@@ -6,21 +6,13 @@ import (
 	"embed"
 
 	"github.com/chartmend/chartmend/internal/rule"
-	"github.com/chartmend/chartmend/transformers/openport"
 )
 
 //go:embed rules
 var pages embed.FS
 
-// OpenPort is the former name of [openport.Entry].
-type OpenPort = openport.Entry
-
-// Rules serves chartmend's own engine and is no part of the supported API. Given
-// ports to open, it adds the rules of package openport.
-func Rules(open []OpenPort) []rule.Rule {
-	if len(open) > 0 {
-		return append(Rules(nil), openport.Rules(open)...)
-	}
+// Rules serves chartmend's own engine and is no part of the supported API.
+func Rules() []rule.Rule {
 	return rule.Family(pages,
 		portSpelling,
 		probeSuccessThreshold,

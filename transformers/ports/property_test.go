@@ -84,7 +84,7 @@ func TestTangledChartsSettleInOneRunKeepWhatWorkedAndExposeNothing(t *testing.T)
 
 func TestTangledChartsSettleWithEverySuggestionAccepted(t *testing.T) {
 	cfg := ownRules()
-	for _, id := range rule.IDs(ports.Rules(nil)) {
+	for _, id := range rule.IDs(ports.Rules()) {
 		cfg.Accept = append(cfg.Accept, transformers.Acceptance{Rule: id})
 	}
 	for seed := range uint64(300) {

@@ -60,11 +60,6 @@ func ifReloads(p *apps.Profile) *apps.Profile {
 	return p
 }
 
-// profileNames lists the profiles that say how their app reloads.
-func profileNames(set *apps.Set) []string {
-	return slices.DeleteFunc(set.Names(), func(name string) bool { return ifReloads(set.Named(name)) == nil })
-}
-
 // choose returns the container that a target names, or the only one that it can mean.
 func (d *podPlan) choose(t Target) (*podContainer, error) {
 	all := slices.DeleteFunc(slices.Clone(d.containers), func(m *podContainer) bool { return !m.canBeApp() })

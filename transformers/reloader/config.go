@@ -76,9 +76,6 @@ type Target struct {
 // A Profile describes an app, in the format of those that are built in.
 type Profile = apps.Profile
 
-// Profiles lists the built-in values of [Target.Profile].
-func Profiles() []string { return profileNames(&apps.Set{}) }
-
 // A Strategy says what a change to the config does to a pod.
 type Strategy string
 

@@ -78,7 +78,7 @@ func annotated(p *rule.Pass, w kube.Workload, profiles *apps.Set) (request, bool
 	default:
 		words := []string{"auto", string(StrategyRestart), string(StrategyNone)}
 		const remedy = "use auto, restart, none or one of the profiles that \"chartmend explain profiles\" lists"
-		p.Refuse("", annotation, suggest.Unknown("value", value, append(words, profileNames(profiles)...)).Error(), remedy)
+		p.Refuse("", annotation, suggest.Unknown("value", value, append(words, profiles.Reloading()...)).Error(), remedy)
 		return r, false
 	}
 	return r, true

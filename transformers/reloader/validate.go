@@ -6,11 +6,11 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/apps"
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/suggest"
 )
@@ -23,7 +23,7 @@ func (c Config) Validate() error {
 	set := apps.NewSet(c.Profiles)
 	for i, t := range c.Targets {
 		if t.Profile != "" && ifReloads(set.Named(t.Profile)) == nil {
-			return itemError{suggest.Unknown("profile", t.Profile, profileNames(set)), "targets", i}
+			return itemError{suggest.Unknown("profile", t.Profile, set.Reloading()), "targets", i}
 		}
 	}
 	return nil
@@ -92,7 +92,7 @@ func (h HTTP) bySignal() bool { return h.Method == "signal" }
 
 // Validate reports a name that Kubernetes would refuse.
 func (s Sidecar) Validate() error {
-	if valid, _ := regexp.MatchString(`^([a-z0-9]([-a-z0-9]{0,53}[a-z0-9])?)?$`, s.Name); !valid {
+	if s.Name != "" && !kube.DNSLabel.Valid(s.Name) || len(s.Name) > 55 {
 		return fmt.Errorf("name %q must be at most 55 lower-case letters, digits and inner dashes", s.Name)
 	}
 	return nil
@@ -100,10 +100,9 @@ func (s Sidecar) Validate() error {
 
 // Validate reports an amount that is no Kubernetes quantity.
 func (r Resources) Validate() error {
-	quantity := regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE]\d+)?$`)
 	for _, amounts := range []map[string]string{r.Limits, r.Requests} {
 		for _, name := range slices.Sorted(maps.Keys(amounts)) {
-			if !quantity.MatchString(amounts[name]) {
+			if n, ok := kube.ParseQuantity(amounts[name]); !ok || n < 0 || !strings.ContainsAny(amounts[name], "0123456789") {
 				return fmt.Errorf("%s: %q is not a quantity such as 50m or 64Mi", name, amounts[name])
 			}
 		}

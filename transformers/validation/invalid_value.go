@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/schema"
@@ -79,7 +80,7 @@ func (c *checker) oneOf(v manifest.Value, allowed []string) {
 
 func (c *checker) quantity(v manifest.Value) {
 	s, isText := text(v)
-	if _, ok := syntax.ParseQuantity(s); ok || !isText {
+	if _, ok := kube.ParseQuantity(s); ok || !isText {
 		return
 	}
 	f := c.refuse(invalidValue, v, fromChart, "%s is not a quantity such as 500m, 2 or 1.5Gi", c.show(v))
@@ -93,7 +94,7 @@ func (c *checker) quantity(v manifest.Value) {
 // quantityOf returns a valid quantity's value.
 func quantityOf(v manifest.Value) (float64, bool) {
 	if s, ok := text(v); ok {
-		return syntax.ParseQuantity(s)
+		return kube.ParseQuantity(s)
 	}
 	return number(v)
 }

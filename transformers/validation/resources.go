@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/transformers/validation/internal/syntax"
 )
@@ -84,7 +85,7 @@ func (c *checker) resourceRef(v manifest.Value) {
 	}
 	n, _ := quantityOf(divisor)
 	isUnit := func(unit string) bool {
-		size, _ := syntax.ParseQuantity(unit)
+		size, _ := kube.ParseQuantity(unit)
 		return math.Abs(n/size-1) < 1e-9
 	}
 	if n != 0 && isSet(resource) && !slices.ContainsFunc(units, isUnit) {

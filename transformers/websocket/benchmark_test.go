@@ -44,7 +44,7 @@ func BenchmarkRules(b *testing.B) {
 					require.NoError(b, err)
 					var e engine.Engine
 					if name != "none" {
-						e.Rules = websocket.Rules(declarations, nil)
+						e.Rules = websocket.Rules(declarations, nil, nil)
 					}
 					_, err = e.Run(b.Context(), source.Of(file))
 					require.NoError(b, err)

@@ -19,7 +19,7 @@ import (
 const dataStaxWithTLS = "datastax_pulsar-helm-chart--pulsar--ws-tls.yaml"
 
 func ownFindings(result *run.Result) []engine.Finding {
-	ids := rule.IDs(websocket.Rules(nil, nil))
+	ids := rule.IDs(websocket.Rules(nil, nil, nil))
 	return slices.DeleteFunc(slices.Clone(result.Findings), func(f engine.Finding) bool { return !slices.Contains(ids, f.Rule) })
 }
 

@@ -13,12 +13,7 @@ import (
 var pages embed.FS
 
 // Rules serves chartmend's own engine and is no part of the supported API.
-func Rules(declarations []Declaration, proxies []PulsarProxy) []rule.Rule {
-	return RulesWithProfiles(declarations, proxies, nil)
-}
-
-// RulesWithProfiles is Rules with the user's own app profiles, and as little part of the supported API.
-func RulesWithProfiles(declarations []Declaration, proxies []PulsarProxy, profiles []apps.Profile) []rule.Rule {
+func Rules(declarations []Declaration, proxies []PulsarProxy, profiles []apps.Profile) []rule.Rule {
 	f := family{declarations, apps.NewSet(profiles)}
 	return rule.Family(pages, pulsarProxyWebsocket(proxies), f.websocketMiswired(), f.probeTLSMismatch(), f.websocketPortUnexposed())
 }

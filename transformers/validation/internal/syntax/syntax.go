@@ -1,10 +1,13 @@
-// Package syntax knows how the API server wants names, addresses and quantities
-// spelt. It uses no regular expression, so it costs nothing at start-up.
+// Package syntax knows how the API server wants names and addresses spelt. Where
+// apimachinery has the check, it decides, and we only say in few words what is wrong.
 package syntax
 
 import (
 	"fmt"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // A Rule returns what is wrong with a text, as the rest of a sentence that has
@@ -30,24 +33,32 @@ func made(s, punctuation string) bool {
 	return true
 }
 
-// word checks a text that starts and ends with a letter or digit.
-func word(s string, limit int, punctuation, described string) string {
+// word words what a check refuses in a text that must start and end with a letter or digit.
+func word(refusals []string, s string, limit int, punctuation, described string) string {
 	switch {
+	case len(refusals) == 0:
+		return ""
 	case s == "":
 		return "is empty"
 	case !made(s, punctuation):
 		return "holds something other than " + described
 	case !isAlphanumeric(s[0]) || !isAlphanumeric(s[len(s)-1]):
 		return "does not start and end with a letter or digit"
+	case len(s) > limit:
+		return AtMost(limit)(s)
+	case strings.Contains(s, "."):
+		return "has a dot that is not between letters or digits"
+	case !strings.ContainsAny(s, lower):
+		return "has no letter"
 	}
-	return AtMost(limit)(s)
+	return "has two '-' in a row"
 }
 
-func lowerWord(s string, limit int, punctuation, described string) string {
+func lowerWord(refusals []string, s string, limit int, punctuation, described string) string {
 	if strings.ToLower(s) != s {
 		return "holds an upper-case letter"
 	}
-	return word(s, limit, punctuation, described)
+	return word(refusals, s, limit, punctuation, described)
 }
 
 // AtMost limits the length.
@@ -61,7 +72,9 @@ func AtMost(limit int) Rule {
 }
 
 // DNSLabel is the name of a namespace, container or volume.
-func DNSLabel(s string) string { return lowerWord(s, 63, "-", "lower-case letters, digits and '-'") }
+func DNSLabel(s string) string {
+	return lowerWord(validation.IsDNS1123Label(s), s, 63, "-", "lower-case letters, digits and '-'")
+}
 
 // ServiceName is a DNS label that starts with a letter.
 func ServiceName(s string) string {
@@ -73,13 +86,7 @@ func ServiceName(s string) string {
 
 // Subdomain is the name of most objects.
 func Subdomain(s string) string {
-	if fault := lowerWord(s, 253, "-.", "lower-case letters, digits, '-' and '.'"); fault != "" {
-		return fault
-	}
-	if strings.Contains(s, "..") || strings.Contains(s, ".-") || strings.Contains(s, "-.") {
-		return "has a dot that is not between letters or digits"
-	}
-	return ""
+	return lowerWord(validation.IsDNS1123Subdomain(s), s, 253, "-.", "lower-case letters, digits, '-' and '.'")
 }
 
 // Host is a DNS name that may start with "*.".
@@ -87,7 +94,7 @@ func Host(s string) string { return Subdomain(strings.TrimPrefix(s, "*.")) }
 
 // PathSegment is the least that the name of any object must be.
 func PathSegment(s string) string {
-	if s == "." || s == ".." || strings.ContainsAny(s, "/%") {
+	if len(content.IsPathSegmentName(s)) > 0 {
 		return "cannot be a segment of a URL's path"
 	}
 	return ""
@@ -95,38 +102,25 @@ func PathSegment(s string) string {
 
 // PortName is the name of a container's port.
 func PortName(s string) string {
-	switch fault := lowerWord(s, 15, "-", "lower-case letters, digits and '-'"); {
-	case fault != "":
-		return fault
-	case !strings.ContainsAny(s, lower):
-		return "has no letter"
-	case strings.Contains(s, "--"):
-		return "has two '-' in a row"
-	}
-	return ""
+	return lowerWord(validation.IsValidPortName(s), s, 15, "-", "lower-case letters, digits and '-'")
 }
 
 // LabelValue is a label's value, which may be empty.
 func LabelValue(s string) string {
-	if s == "" {
-		return ""
-	}
-	return word(s, 63, "-_.", "letters, digits, '-', '_' and '.'")
+	return word(content.IsLabelValue(s), s, 63, "-_.", "letters, digits, '-', '_' and '.'")
 }
 
 // QualifiedName is a label's key: a name, with or without a DNS name and a slash before it.
 func QualifiedName(s string) string {
+	refusals := content.IsLabelKey(s)
 	prefix, name, ok := strings.Cut(s, "/")
-	if !ok {
-		return word(s, 63, "-_.", "letters, digits, '-', '_' and '.'")
+	if !ok || len(refusals) == 0 {
+		return word(refusals, s, 63, "-_.", "letters, digits, '-', '_' and '.'")
 	}
 	if fault := Subdomain(prefix); fault != "" {
 		return "has a prefix that " + fault
 	}
-	if fault := word(name, 63, "-_.", "letters, digits, '-', '_' and '.'"); fault != "" {
-		return "has a name after its prefix that " + fault
-	}
-	return ""
+	return "has a name after its prefix that " + word(refusals, name, 63, "-_.", "letters, digits, '-', '_' and '.'")
 }
 
 // AnnotationKey is a qualified name in any case.
@@ -135,6 +129,8 @@ func AnnotationKey(s string) string { return QualifiedName(strings.ToLower(s)) }
 // DataKey is a key of a ConfigMap or Secret.
 func DataKey(s string) string {
 	switch {
+	case len(validation.IsConfigMapKey(s)) == 0:
+		return ""
 	case s == "":
 		return "is empty"
 	case !made(s, "-_."):
