@@ -2,62 +2,26 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 const bom = "\ufeff"
 
-// utf16Order is the byte order of a UTF-16 file, as PowerShell's > writes them.
-type utf16Order interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+// utf16ByMark has what PowerShell's > writes. The mark stays in the text, as that of UTF-8 does.
+var utf16ByMark = map[string]encoding.Encoding{
+	"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
-// detectUTF16 returns nil for UTF-8. Without a byte order mark it relies, as
-// YAML does, on the first character being ASCII.
-func detectUTF16(raw []byte) utf16Order {
-	switch {
-	case len(raw) < 2:
-		return nil
-	case raw[0] == 0xff && raw[1] == 0xfe, raw[0] != 0 && raw[1] == 0:
-		return binary.LittleEndian
-	case raw[0] == 0xfe && raw[1] == 0xff, raw[0] == 0 && raw[1] != 0:
-		return binary.BigEndian
+// Decode returns a file's text in UTF-8, and the file's encoding if it is another.
+func Decode(data []byte) ([]byte, encoding.Encoding) {
+	from := utf16ByMark[string(data[:min(len(data), 2)])]
+	if from != nil {
+		data, _ = from.NewDecoder().Bytes(data) // it replaces what is invalid
 	}
-	return nil
-}
-
-// fromUTF16 decodes as much as is valid. It never substitutes a character, so
-// that toUTF16 restores every byte.
-func fromUTF16(raw []byte, order utf16Order) (text []byte, ok bool) {
-	text = make([]byte, 0, len(raw)/2)
-	for ; len(raw) >= 2; raw = raw[2:] {
-		r := rune(order.Uint16(raw))
-		if utf16.IsSurrogate(r) {
-			if len(raw) < 4 {
-				return text, false
-			}
-			raw = raw[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(raw))); r == utf8.RuneError {
-				return text, false
-			}
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	return text, len(raw) == 0
-}
-
-func toUTF16(text []byte, order utf16Order) []byte {
-	raw := make([]byte, 0, 2*len(text))
-	var units [2]uint16
-	for _, r := range string(text) {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			raw = order.AppendUint16(raw, unit)
-		}
-	}
-	return raw
+	return data, from
 }
 
 // lineEnding returns the ending of text's first line.

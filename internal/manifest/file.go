@@ -1,7 +1,10 @@
 package manifest
 
 import (
+	"bytes"
 	"slices"
+
+	"golang.org/x/text/encoding"
 )
 
 // A File is one input: a stream of YAML or JSON documents, or a ResourceList.
@@ -12,8 +15,8 @@ type File struct {
 	// Namespace is where objects that name none will go, if that is known.
 	Namespace string
 
-	text       []byte     // as UTF-8
-	order      utf16Order // nil for UTF-8
+	text       []byte            // as UTF-8
+	encoding   encoding.Encoding // nil for UTF-8
 	docs       []*document
 	lines      int
 	eol        string
@@ -29,11 +32,12 @@ func Open(name string, data []byte) (*File, error) {
 	if len(data) > MaxInput {
 		return nil, TooLarge(name)
 	}
-	f := &File{Name: name, text: data, order: detectUTF16(data)}
-	if f.order != nil {
-		var ok bool
-		if f.text, ok = fromUTF16(data, f.order); !ok {
-			return nil, &Error{File: name, Line: 1 + countLines(f.text), Cause: "invalid UTF-16"}
+	f := &File{Name: name}
+	if f.text, f.encoding = Decode(data); f.encoding != nil {
+		// A character that was replaced would be written back changed.
+		if again, _ := f.encoding.NewEncoder().Bytes(f.text); !bytes.Equal(again, data) {
+			valid, _, _ := bytes.Cut(f.text, []byte("\ufffd"))
+			return nil, &Error{File: name, Line: 1 + countLines(valid), Cause: "invalid UTF-16"}
 		}
 	}
 	if f.lines, f.eol = countLines(f.text), lineEnding(f.text); f.lines > maxLines {

@@ -52,10 +52,10 @@ func (f *File) Text() ([]byte, error) {
 // Bytes returns the file with all edits, in the encoding that it was read in.
 func (f *File) Bytes() ([]byte, error) {
 	text, err := f.Text()
-	if err != nil || f.order == nil {
+	if err != nil || f.encoding == nil {
 		return text, err
 	}
-	return toUTF16(text, f.order), nil
+	return f.encoding.NewEncoder().Bytes(text)
 }
 
 func (f *File) output() (Output, error) {
@@ -120,7 +120,7 @@ func (f *File) lead(i int, begun bool) []byte {
 
 // Join returns several files as one UTF-8 stream, and a single file as it is.
 func Join(files []*File) (Output, error) {
-	if len(files) == 1 && files[0].order == nil {
+	if len(files) == 1 && files[0].encoding == nil {
 		return files[0].output()
 	} else if len(files) == 1 {
 		data, err := files[0].Bytes()

@@ -128,8 +128,6 @@ func IsManifest(path string, data []byte) bool {
 
 // mentionsObjects spares us other tools' files, which need not even be valid YAML.
 func mentionsObjects(data []byte) bool {
-	if bytes.IndexByte(data, 0) >= 0 { // UTF-16
-		data = bytes.ReplaceAll(data, []byte{0}, nil)
-	}
+	data, _ = manifest.Decode(data)
 	return bytes.Contains(data, []byte("apiVersion")) && bytes.Contains(data, []byte("kind"))
 }
