@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/config"
 	"github.com/chartmend/chartmend/internal/suggest"
 )
 
@@ -45,7 +44,7 @@ input, config or arguments.`,
 				o.configFile = args[0]
 			}
 			err := o.fix(cmd, nil)
-			if fault, ok := errors.AsType[*manifest.Error](err); ok && len(args) == 1 && strings.HasPrefix(fault.Cause, "config must") {
+			if _, ok := errors.AsType[config.NotConfigError](err); ok && len(args) == 1 {
 				return fmt.Errorf("%w; for a file of manifests, try: chartmend check %s", err, args[0])
 			}
 			return err

@@ -28,6 +28,11 @@ func Parse(name string, data []byte) (transformers.Config, error) {
 	return Decode(root)
 }
 
+// A NotConfigError says that a file is no config at all, and so may be manifests that were given in its place.
+type NotConfigError struct{ error }
+
+func (e NotConfigError) Unwrap() error { return e.error }
+
 func parseOne(name string, data []byte) (manifest.Value, error) {
 	f, err := manifest.Parse(name, data)
 	if err != nil {
@@ -39,7 +44,7 @@ func parseOne(name string, data []byte) (manifest.Value, error) {
 	case 1:
 		return roots[0], nil
 	default:
-		return manifest.Value{}, errorAt(roots[1], errors.New("config must be one document"))
+		return manifest.Value{}, NotConfigError{errorAt(roots[1], errors.New("config must be one document"))}
 	}
 }
 
@@ -64,9 +69,9 @@ func Decode(object manifest.Value) (transformers.Config, error) {
 	case apiVersion == "v1" && kind == "ConfigMap":
 		return decodeFlat(object)
 	case apiVersion != transformers.APIVersion || kind != transformers.Kind:
-		return transformers.Config{}, errorAt(object, fmt.Errorf(
+		return transformers.Config{}, NotConfigError{errorAt(object, fmt.Errorf(
 			"config must have apiVersion %s and kind %s, or be a v1 ConfigMap; this has apiVersion %q and kind %q",
-			transformers.APIVersion, transformers.Kind, apiVersion, kind))
+			transformers.APIVersion, transformers.Kind, apiVersion, kind))}
 	}
 	if err := checkKeys(object, []string{"apiVersion", "kind", "metadata", "spec"}); err != nil {
 		return transformers.Config{}, err

@@ -2,21 +2,26 @@ package inflation
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
 // differences returns the fields that differ between two renders, for each object of the first.
 func differences(renders [2][]byte) map[manifest.Ref][]manifest.Path {
-	twins := map[manifest.Ref]*manifest.Object{}
-	for _, o := range objectsOnlyIn(renders[1], renders[0]) {
-		twins[o.Ref] = o
-	}
 	fields := map[manifest.Ref][]manifest.Path{}
-	for _, o := range objectsOnlyIn(renders[0], renders[1]) {
-		if twin := twins[o.Ref]; twin != nil {
-			fields[o.Ref] = appendDifferences(nil, o.Root(), twin.Root())
+	if bytes.Equal(renders[0], renders[1]) {
+		return fields
+	}
+	twins := map[manifest.Ref][]*manifest.Object{}
+	for _, o := range objectsIn(renders[1]) {
+		twins[o.Ref] = append(twins[o.Ref], o)
+	}
+	for _, o := range objectsIn(renders[0]) {
+		if len(twins[o.Ref]) > 0 { // an object that is defined twice pairs in order
+			if paths := appendDifferences(nil, o.Root(), twins[o.Ref][0].Root()); len(paths) > 0 {
+				fields[o.Ref] = paths
+			}
+			twins[o.Ref] = twins[o.Ref][1:]
 		} else {
 			fields[o.Ref] = []manifest.Path{o.Get("metadata", "name").Path()}
 		}
@@ -24,15 +29,8 @@ func differences(renders [2][]byte) map[manifest.Ref][]manifest.Path {
 	return fields
 }
 
-// objectsOnlyIn parses the documents of a render that the other does not have to the byte, which are few.
-func objectsOnlyIn(render, other []byte) []*manifest.Object {
-	separator := []byte("\n---\n")
-	same := map[string]bool{}
-	for document := range bytes.SplitSeq(other, separator) {
-		same[string(document)] = true
-	}
-	documents := slices.DeleteFunc(bytes.Split(render, separator), func(document []byte) bool { return same[string(document)] })
-	f, err := manifest.Parse("render", bytes.Join(documents, separator))
+func objectsIn(render []byte) []*manifest.Object {
+	f, err := manifest.Parse("render", render)
 	if err != nil {
 		return nil // the run reports what is wrong with the first render, and the second is its like
 	}
