@@ -22,6 +22,9 @@ type Engine struct {
 	Exclude []kube.Target
 	Accept  []Acceptance
 
+	// Previous holds the units of the same cluster before the upgrade, as they were applied.
+	Previous []*source.Unit
+
 	// RulesOf, if set, returns the same list as Rules, made for one unit. Its PerUnit rules are used.
 	RulesOf func(*source.Unit) []rule.Rule
 }
@@ -32,6 +35,7 @@ type job struct {
 	ctx         context.Context //nolint:containedctx // a job lasts for one call
 	units       []*source.Unit
 	members     map[*manifest.File]*member
+	previous    map[*manifest.File]bool // the files that only Previous has
 	unseen      func(namespace string) string
 	each, whole []int // the positions in Rules of those with Each and those with Run, by phase
 	guarded     bool  // some unit holds fixes back or is uncertain
@@ -61,6 +65,9 @@ func (e Engine) Run(ctx context.Context, units ...*source.Unit) ([]*Result, erro
 			return nil, err
 		}
 	}
+	if err := j.loadPrevious(results); err != nil {
+		return nil, err
+	}
 	views := source.ViewsOf(units)
 	if err := j.enter(views); err != nil {
 		return nil, err
@@ -70,6 +77,9 @@ func (e Engine) Run(ctx context.Context, units ...*source.Unit) ([]*Result, erro
 		var err error
 		if findings[i], err = j.repair(view.Objects); err != nil {
 			return nil, err
+		}
+		if i > 0 { // every view sees the whole previous state
+			findings[i] = slices.DeleteFunc(findings[i], j.isAboutPrevious)
 		}
 		for _, o := range view.Objects {
 			j.memberOf(o).Objects++
@@ -91,6 +101,7 @@ func (e Engine) Run(ctx context.Context, units ...*source.Unit) ([]*Result, erro
 			}
 		}
 	}
+	j.reportUncompared(results)
 	return results, nil
 }
 

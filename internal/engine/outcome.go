@@ -15,6 +15,7 @@ func (t *turn) decide(reported rule.Finding) {
 		return
 	}
 	f := locate(t.rule.ID, reported)
+	f.Lasting = t.rule.Lasting
 	if len(reported.Fix) == 0 {
 		if why := t.unproven(reported, nil); why != "" && f.Severity != rule.Info {
 			t.soften(&f, why)

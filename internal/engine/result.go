@@ -37,6 +37,7 @@ type Finding struct {
 	Remedy   string
 	Outcome  Outcome
 	Changes  []manifest.Change // what the repair did
+	Lasting  bool              // as in its rule
 
 	Object   *manifest.Object // nil for a finding about the config
 	Resource manifest.Ref

@@ -85,7 +85,7 @@ type turn struct {
 func (s *scope) newTurn() *turn {
 	t := &turn{scope: s}
 	t.pass = rule.Pass{
-		Units: s.units, Unit: s.units[0], Unseen: s.unseen, Memo: map[reflect.Type]any{},
+		Units: s.units, Previous: s.Previous, Unit: s.units[0], Unseen: s.unseen, Memo: map[reflect.Type]any{},
 		UnitOf:   func(o *manifest.Object) *source.Unit { return s.memberOf(o).Unit },
 		Excluded: func(o *manifest.Object) bool { return s.excluded(t.rule.ID, o) },
 		Partial:  func(o *manifest.Object) bool { return s.partial[o] != "" },

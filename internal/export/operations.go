@@ -81,6 +81,13 @@ func (s *patchBuilder) change(c manifest.Change) {
 		return
 	}
 	at, _ := s.follow(c.Path)
+	if c.Pinned && at != annotations && !c.Path[len(c.Path)-1].IsIndex() {
+		s.write("add", at, c.New) // which works whether or not the key is there
+		if c.Op == manifest.Remove {
+			s.emit(operation{op: "remove", path: at})
+		}
+		return
+	}
 	switch c.Op {
 	case manifest.Require:
 		s.test(at, c.Old)

@@ -33,6 +33,7 @@ type Change struct {
 	To        Path  // for Rename and Move; its parent exists, and it holds once Path has gone
 	Old, New  Value // detached from the object; for Rename and Move, both are the value
 	Unguarded bool
+	Pinned    bool
 }
 
 // Apply carries out all of the edits, in order, or none. Edits that change

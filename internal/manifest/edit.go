@@ -31,6 +31,7 @@ type Edit struct {
 	value        *node
 	to           *Value // where to move
 	unguarded    bool
+	pinned       bool
 	overVariable bool
 	err          error
 }
@@ -92,6 +93,13 @@ func (e Edit) Unguarded() Edit {
 	return e
 }
 
+// Pinned marks an edit whose value must stay whole, whatever the chart comes to have
+// in its place. An exported patch writes all of it, and checks nothing of the old one.
+func (e Edit) Pinned() Edit {
+	e.unguarded, e.pinned = true, true
+	return e
+}
+
 // OverVariable lets an edit replace or delete a string that holds a variable,
 // which is otherwise refused. The rule answers for what the variable means.
 func (e Edit) OverVariable() Edit {
@@ -149,7 +157,7 @@ func locate(v Value, root *node) (target, error) {
 // there is nothing to do.
 func (e Edit) plan(root *node) (Change, bool, error) {
 	at, err := locate(e.at, root)
-	c := Change{Object: e.at.Object(), Path: at.path, Unguarded: e.unguarded}
+	c := Change{Object: e.at.Object(), Path: at.path, Unguarded: e.unguarded, Pinned: e.pinned}
 	switch {
 	case at.gone && (e.verb == remove || e.verb == dropEarlier):
 		return c, false, nil

@@ -24,6 +24,10 @@ type Pass struct {
 	// Unit is that of the object for Each, and that of the index for a PerUnit rule. Otherwise it is the first.
 	Unit *source.Unit
 
+	// Previous holds the loaded units of the cluster before the upgrade, with the objects as they were
+	// applied. It is empty if there is nothing to compare with. A finding may be about one of their objects.
+	Previous []*source.Unit
+
 	// UnitOf returns the unit that owns an object.
 	UnitOf func(*manifest.Object) *source.Unit
 

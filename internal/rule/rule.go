@@ -39,6 +39,9 @@ type Rule struct {
 	// Hint makes the rule run only in a check, where advice is wanted.
 	Hint bool
 
+	// Lasting says that its repairs keep a value of the previous state, which a later run cannot work out again.
+	Lasting bool
+
 	// PerUnit gives Run the index of each unit in turn, and not of the whole cluster. Such a
 	// rule is made anew for each unit, from a config that names the unit's applier.
 	PerUnit bool

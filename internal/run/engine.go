@@ -14,8 +14,9 @@ import (
 
 // A driver sets the engine up from the config.
 type driver struct {
-	config transformers.Config
-	hints  bool
+	config   transformers.Config
+	hints    bool
+	previous *source.Snapshot
 }
 
 // repair runs all rules on the units of one cluster.
@@ -34,6 +35,7 @@ func (d driver) runRules(ctx context.Context, cluster []*source.Unit, wanted fun
 	if e.Rules = rulesOf(cluster[0]); len(cluster) > 1 {
 		e.RulesOf = rulesOf
 	}
+	e.Previous = d.previous.Cluster(cluster[0].ID.Cluster)
 	return e.Run(ctx, cluster...)
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Preview bool
 	// Hints also runs the rules that only give advice, as a check does.
 	Hints bool
+	// Previous is the state before the upgrade, as it was applied. It turns the upgrade rules on.
+	Previous *source.Snapshot
 }
 
 // Run repairs a snapshot in memory, cluster by cluster. In check mode it works out the
@@ -39,7 +41,7 @@ func Run(ctx context.Context, snapshot *source.Snapshot, cfg transformers.Config
 	if options.Preview {
 		cfg.Mode = transformers.ModeFix
 	}
-	d := driver{config: cfg, hints: options.Hints || cfg.Mode == transformers.ModeCheck}
+	d := driver{config: cfg, hints: options.Hints || cfg.Mode == transformers.ModeCheck, previous: options.Previous}
 	result := &Result{Applied: cfg.Mode != transformers.ModeCheck && !options.Preview, config: cfg}
 	var err error
 	if result.Units, err = d.repair(ctx, snapshot.Units); err != nil {

@@ -40,6 +40,18 @@ type Delivery struct {
 	// ClientSide says that the objects are not applied server-side, so unknown fields are dropped and not refused.
 	ClientSide bool
 
+	// Prune says that the applier of a Repository's unit deletes the objects that the unit no longer has. Helm always does.
+	Prune bool
+
+	// Cascade says that deleting a Repository's unit deletes its objects. Helm always does.
+	Cascade bool
+
+	// Force says that the applier deletes and recreates any object whose update is refused. Helm's own force does not.
+	Force bool
+
+	// ReplacesCRDs says that an upgrade of a release updates the CRDs in its chart's crds/, as CreateReplace does.
+	ReplacesCRDs bool
+
 	// Renders holds the text of two renders of the unit, if Helm was run twice.
 	Renders [2][]byte
 

@@ -30,6 +30,14 @@ func (s *Snapshot) Clusters() [][]*Unit {
 	return clusters
 }
 
+// Cluster returns the units of one cluster. A nil snapshot has none.
+func (s *Snapshot) Cluster(name string) []*Unit {
+	if s == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Units), func(u *Unit) bool { return u.ID.Cluster != name })
+}
+
 // ViewsOf returns the views of a cluster's loaded units. A repository's cluster is one complete view.
 func ViewsOf(cluster []*Unit) []View {
 	if len(cluster) == 1 && !cluster[0].Delivery.Repository {

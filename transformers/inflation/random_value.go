@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/compare"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/phrase"
@@ -13,7 +14,7 @@ import (
 
 // A chart keeps a generated password by looking it up in the cluster, and helm template has no cluster.
 func randomValue(a applier) rule.Rule {
-	fields := once(func(p *rule.Pass) map[manifest.Ref][]manifest.Path { return differences(p.Unit.Delivery.Renders) })
+	fields := once(func(p *rule.Pass) compare.Varying { return compare.Renders(p.Unit.Delivery.Renders) })
 	return rule.Rule{
 		ID: "random-value",
 		Run: func(p *rule.Pass) {
@@ -24,13 +25,13 @@ func randomValue(a applier) rule.Rule {
 	}
 }
 
-func reportRandom(p *rule.Pass, a applier, fields map[manifest.Ref][]manifest.Path) {
+func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 	var random []*manifest.Object
 	onlySecrets := true // a checksum of a Secret rolls pods, but cannot come to contradict it
 	for _, o := range p.All() {
 		if paths := fields[o.OriginalRef()]; len(paths) > 0 {
 			random = append(random, o)
-			onlySecrets = onlySecrets && (kube.KindOf(o) == kube.SecretKind || !slices.ContainsFunc(paths, func(path manifest.Path) bool { return !isChecksum(path) }))
+			onlySecrets = onlySecrets && (kube.KindOf(o) == kube.SecretKind || !slices.ContainsFunc(paths, func(path manifest.Path) bool { return !compare.IsChecksum(path) }))
 		}
 	}
 	for _, o := range random {
@@ -61,9 +62,4 @@ func reportRandom(p *rule.Pass, a applier, fields map[manifest.Ref][]manifest.Pa
 		}
 		p.Report(f)
 	}
-}
-
-func isChecksum(path manifest.Path) bool {
-	n := len(path)
-	return n > 1 && path[n-2].Key == "annotations" && strings.Contains(strings.ToLower(path[n-1].Key), "checksum")
 }
