@@ -28,8 +28,8 @@ func TestMain(m *testing.M) {
 const (
 	sidecar = "config-reloader"
 	// On a busy machine prometheus-config-reloader can drop the events of an edit, even after it has
-	// logged that it is watching. It then finds the edit when it reads the files again, 3 minutes later.
-	patience = 4 * time.Minute
+	// logged that it is watching. It then finds the edit when it reads the files again, 30 seconds later.
+	patience = 90 * time.Second
 )
 
 // An app is a workload from testdata whose first container is named app. The

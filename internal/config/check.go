@@ -27,7 +27,9 @@ func check(v manifest.Value, t reflect.Type, constraints string) error {
 	if t.Kind() == reflect.Pointer {
 		return check(v, t.Elem(), constraints)
 	}
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	// A section may have a short form, as reload has in true. Its long form is checked like any other.
+	isSection := t.Kind() == reflect.Struct && len(fieldsOf(t)) > 0 && v.Type() != manifest.Bool
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) && !isSection {
 		return validate(v, t)
 	}
 	if want := expectedType(t); v.Type() != want {

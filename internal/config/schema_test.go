@@ -40,6 +40,8 @@ func TestTheSchemaIsGeneratedFromTheConfigTypes(t *testing.T) {
 	for _, name := range apps.NewSet(nil).Reloading() { // no enum, since users add their own
 		profile.Examples = append(profile.Examples, name)
 	}
+	reload := spec.Properties.Value("reload")
+	reload.Type, reload.Extras = "", map[string]any{"type": []string{"object", "boolean"}}
 	root := closedObject()
 	root.Version, spec.Version = spec.Version, ""
 	root.Title, root.Required = transformers.Kind, []string{"apiVersion", "kind"}

@@ -37,8 +37,12 @@ func (r *Reader) Volume(namespace string, spec manifest.Value) *Volume {
 			f.Path, f.Key, f.Mode = path.Clean(item.Get("path").Str()), item.Get("key").Str(), item.Get("mode")
 			v.Files = append(v.Files, f)
 		}
-		if from.Get("items").Len() == 0 {
-			v.Files = append(v.Files, f.EveryKey()...)
+		switch {
+		case from.Get("items").Len() > 0:
+		case v.Files == nil:
+			v.Files = f.sharedKeys()
+		default:
+			v.Files = append(v.Files, f.sharedKeys()...)
 		}
 	})
 	for _, part := range spec.Get("projected", "sources").Items() {
@@ -79,6 +83,17 @@ func (f File) EveryKey() []File {
 		files[i] = f
 	}
 	return files
+}
+
+// sharedKeys is EveryKey, made once for all the volumes of a source. Appending to the result copies it.
+func (f File) sharedKeys() []File {
+	if f.Source.files == nil {
+		f.Source.files = map[bool][]File{}
+	}
+	if f.Source.files[f.Optional] == nil {
+		f.Source.files[f.Optional] = slices.Clip(f.EveryKey())
+	}
+	return f.Source.files[f.Optional]
 }
 
 // Text returns the file's content, if the input has it. It may be a Secret's.

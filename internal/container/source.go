@@ -18,7 +18,8 @@ type Source struct {
 	Keys   []string         // sorted
 
 	values   map[string]manifest.Value
-	mentions *mentioned // built on first use
+	mentions *mentioned      // built on first use
+	files    map[bool][]File // likewise, by whether they are optional
 }
 
 type reference struct {

@@ -80,6 +80,11 @@ func (s *patchBuilder) change(c manifest.Change) {
 		}
 		return
 	}
+	if last := len(c.Path) - 1; c.Op == manifest.Require && last >= 0 && c.Path[last].IsIndex() && !c.Old.Exists() {
+		at, list := s.follow(c.Path[:last])
+		s.testEnd(at, list)
+		return
+	}
 	at, _ := s.follow(c.Path)
 	if c.Pinned && at != annotations && !c.Path[len(c.Path)-1].IsIndex() {
 		s.write("add", at, c.New) // which works whether or not the key is there
@@ -98,6 +103,17 @@ func (s *patchBuilder) change(c manifest.Change) {
 	case manifest.Rename, manifest.Move:
 		s.move(at, c)
 	}
+}
+
+// testEnd tests that a list of named items has gained none. kustomize counts a negative index from the end.
+func (s *patchBuilder) testEnd(at pointer, list manifest.Value) {
+	if list.Len() == 0 {
+		s.test(at, list)
+		return
+	}
+	name := list.Index(list.Len() - 1).Get("name")
+	s.testExactly(at.index(list.Len()-1).key("name"), name)
+	s.testExactly(at.index(-1).key("name"), name)
 }
 
 // move quotes no value, so the chart is free to change it.

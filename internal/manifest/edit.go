@@ -86,6 +86,12 @@ func (o *Object) Remove() Edit { return Edit{verb: removeObject, at: o.Outline()
 // patch can check it.
 func (v Value) Require() Edit { return Edit{verb: guard, at: v} }
 
+// In returns the same edit for another object, which is alike at that place. It is not for moves.
+func (e Edit) In(o *Object) Edit {
+	e.at = o.Root().At(e.at.Path())
+	return e
+}
+
 // Unguarded marks an edit as right whatever the old value is, so that an
 // exported patch does not check it.
 func (e Edit) Unguarded() Edit {

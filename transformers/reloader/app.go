@@ -218,6 +218,11 @@ func (d *podPlan) addFlags(m *podContainer, s *setup.Setup) error {
 	if err != nil || len(s.Added) == 0 {
 		return err
 	}
+	u := d.undoOf(m)
+	u.Flags, u.Variable = s.Added, start.Variable
+	if len(m.command)+len(m.args) == 0 && start.Variable == "" {
+		u.ImageArgs = s.Layout.DefaultArgs
+	}
 	m.command, m.args, m.variable = start.Command, start.Args, variable{Name: start.Variable, Value: start.Value}
 	d.step("pass %s to container %s", strings.Join(s.Added, " "), m.Name())
 	return nil

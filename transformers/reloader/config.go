@@ -1,6 +1,8 @@
 package reloader
 
 import (
+	"encoding/json"
+
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartmend/chartmend/internal/apps"
@@ -32,6 +34,15 @@ type Config struct {
 	// WatcherImage is your copy of chartmend's image. Its binary then replaces the
 	// shell scripts in a pod, so the app's image needs no shell.
 	WatcherImage string `json:"watcherImage,omitempty"`
+}
+
+// UnmarshalJSON reads true as {auto: true}.
+func (c *Config) UnmarshalJSON(text []byte) error {
+	if json.Unmarshal(text, &c.Auto) == nil {
+		return nil
+	}
+	type fields Config
+	return json.Unmarshal(text, (*fields)(c))
 }
 
 // A Target is a request for some workloads. If it cannot be honoured, the run fails.

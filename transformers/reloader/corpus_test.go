@@ -55,7 +55,7 @@ func TestRealChartsReloadOrRollOrSayWhyNot(t *testing.T) {
 			assert.False(t, again.Repairable(), name)
 		}
 	}
-	assert.Equal(t, []int{164, 24, 22}, []int{charts, live, liveFromConfigMap})
+	assert.Equal(t, []int{164, 23, 21}, []int{charts, live, liveFromConfigMap})
 }
 
 // configOf counts the workload's references to ConfigMaps and Secrets of the input.

@@ -10,19 +10,30 @@ import (
 // edits returns what turns the workload into the podPlan. Additions come before
 // removals, so that no list or map is empty on the way.
 func (d *podPlan) edits() []manifest.Edit {
-	edits := slices.Clone(d.guards)
-	if own := d.annotations().Get(checksumAnnotation); d.checksum != "" {
+	edits := append(slices.Clone(d.guards), d.undoEdit())
+	switch own := d.annotations().Get(checksumAnnotation); {
+	case d.checksum != "":
 		edits = append(edits, own.Set(d.checksum))
-	} else {
+	case d.restored:
 		edits = append(edits, own.Delete())
+	default:
+		edits = append(edits, deleteAnnotation(own))
 	}
 	for _, annotation := range d.dropped {
 		// Its value follows the live config, which is free to change.
 		edits = append(edits, annotation.Delete().Unguarded())
 	}
 	spec := d.PodSpec()
-	if d.sharesProcesses {
-		edits = append(edits, spec.Get("shareProcessNamespace").Set(true))
+	switch shared := spec.Get("shareProcessNamespace"); {
+	case d.sharesProcesses:
+		edits = append(edits, shared.Set(true))
+	case d.undo.WasFalse:
+		edits = append(edits, shared.Set(false))
+	case d.undo.ShareProcessNamespace:
+		edits = append(edits, shared.Delete())
+	}
+	isOurVolume := func(v manifest.Value) bool {
+		return isOwnVolume(v.Get("name").Str()) || slices.Contains(d.staleVolumes, v.Get("name").Str())
 	}
 	for _, m := range d.containers {
 		edits = slices.Concat(edits, m.syncStart(), m.syncMounts())
@@ -32,8 +43,7 @@ func (d *podPlan) edits() []manifest.Edit {
 	return slices.Concat(edits,
 		syncNamed(spec.Get("initContainers"), isOurs, d.inits, nameOf),
 		syncNamed(spec.Get("containers"), isOurs, d.sidecars, nameOf),
-		syncNamed(spec.Get("volumes"), func(v manifest.Value) bool { return isOwnVolume(v.Get("name").Str()) },
-			d.newVolumes, func(v manifest.Value) string { return v.Get("name").Str() }),
+		syncNamed(spec.Get("volumes"), isOurVolume, d.newVolumes, func(v manifest.Value) string { return v.Get("name").Str() }),
 	)
 }
 
@@ -51,9 +61,15 @@ func (m *podContainer) syncStart() []manifest.Edit {
 	return append(edits, m.Get("env").Append(m.variable))
 }
 
-// syncWords changes and extends a command line, which a podPlan never shortens.
+// syncWords makes a command line the given words.
 func syncWords(list manifest.Value, words []string) []manifest.Edit {
+	if len(words) == 0 && list.Len() > 0 {
+		return []manifest.Edit{list.Delete()}
+	}
 	var edits []manifest.Edit
+	for _, item := range list.Items()[min(len(words), list.Len()):] {
+		edits = append(edits, item.Delete().OverVariable())
+	}
 	for i, word := range words {
 		if i >= list.Len() {
 			edits = append(edits, list.Append(word))

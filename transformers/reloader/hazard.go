@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/chartmend/chartmend/internal/manifest"
 )
 
 func (d *podPlan) onWindows() bool {
@@ -25,29 +27,65 @@ func (d *podPlan) shareProcesses(app *podContainer, process string) error {
 	if shared.Unknown() {
 		return errors.New("a signal needs shareProcessNamespace, which a variable sets")
 	}
-	if shared.Exists() && !shared.IsTrue() && !d.named {
-		return refusal{"a signal needs shareProcessNamespace, which the pod sets to false", "name the workload in a target or by the annotation to overrule that"}
-	}
+	byChart := shared.IsTrue() && !d.undo.ShareProcessNamespace
 	for _, m := range d.running() {
 		switch {
-		case !shared.IsTrue() && m.bootsInit():
+		case !byChart && m.bootsInit():
 			return fmt.Errorf("a signal needs shareProcessNamespace, and container %s runs s6 or systemd, which must be process 1", m.Name())
-		case !shared.IsTrue() && m.reliesOnProcessOne():
+		case !byChart && m.reliesOnProcessOne():
 			return fmt.Errorf("a signal needs shareProcessNamespace, and container %s relies on being process 1", m.Name())
 		case m != app && d.runs(m, process):
 			return fmt.Errorf("container %s runs %q too, and a signal could not tell them apart", m.Name(), process)
 		}
 	}
-	if !shared.IsTrue() && !d.sharesProcesses {
-		switch exposure := d.exposedBySharing(); {
-		case exposure != "" && !d.named:
-			return refusal{"a signal needs shareProcessNamespace, with which " + exposure, "name the workload in a target or by the annotation to accept that"}
-		case exposure != "":
-			d.step("note that with shareProcessNamespace %s", exposure)
+	switch {
+	case byChart:
+		d.guards = append(d.guards, shared.Require())
+	case !d.sharesProcesses:
+		if err := d.weighSharing(app); err != nil {
+			return err
 		}
+		d.requireSameProcesses()
 	}
 	d.sharesProcesses = true
 	return nil
+}
+
+// weighSharing refuses what only a user who names the workload may accept.
+func (d *podPlan) weighSharing(app *podContainer) error {
+	exposure := d.exposedBySharing()
+	if d.named {
+		if exposure != "" {
+			d.step("note that with shareProcessNamespace %s", exposure)
+		}
+		return nil
+	}
+	var reason string
+	if shared := d.PodSpec().Get("shareProcessNamespace"); shared.Exists() && !shared.IsTrue() || d.undo.WasFalse {
+		reason = "which the pod sets to false"
+	} else if exposure != "" {
+		reason = "with which " + exposure
+	} else if doubt := d.doubtAboutSharing(); doubt != "" {
+		reason = "which may break " + doubt
+	} else {
+		return nil
+	}
+	return refusal{"a signal needs shareProcessNamespace, " + reason, fmt.Sprintf("to reload anyway, set the annotation %s: %s", requestAnnotation, app.app.profile.Name)}
+}
+
+// requireSameProcesses makes an exported patch fail on a pod that has gained something to run.
+func (d *podPlan) requireSameProcesses() {
+	spec := d.PodSpec()
+	d.guards = append(d.guards, spec.Get("hostPID").Require())
+	for _, list := range []manifest.Value{spec.Get("containers"), spec.Get("initContainers")} {
+		d.guards = append(d.guards, list.Index(list.Len()).Require())
+	}
+	for _, m := range d.containers {
+		d.guards = append(d.guards, m.Get("command").Require())
+		for _, handler := range handlers {
+			d.guards = append(d.guards, m.execOf(handler).Require())
+		}
+	}
 }
 
 // exposedBySharing finds a Secret that one container could read in another's /proc/PID/root
@@ -104,9 +142,16 @@ var processOne = sync.OnceValue(func() *regexp.Regexp {
 // reliesOnProcessOne finds "kill 1" in a hook and /proc/1/fd/1 as a log file. In
 // a shared namespace, process 1 is the pod's pause container.
 func (m *podContainer) reliesOnProcessOne() bool {
+	return slices.ContainsFunc(m.texts(), func(text string) bool {
+		return (strings.Contains(text, "/proc/1/") || strings.Contains(text, "kill ")) && processOne().MatchString(text)
+	})
+}
+
+// texts returns the container's commands, variables and mounted files.
+func (m *podContainer) texts() []string {
 	texts := []string{strings.Join(m.CommandLine(), " ")}
-	for _, handler := range [][]string{{"lifecycle", "preStop"}, {"lifecycle", "postStart"}, {"livenessProbe"}, {"readinessProbe"}, {"startupProbe"}} {
-		texts = append(texts, strings.Join(m.Get(handler...).Get("exec", "command").Strings(), " "))
+	for _, handler := range handlers {
+		texts = append(texts, strings.Join(m.execOf(handler).Get("command").Strings(), " "))
 	}
 	names, _ := m.Env().Names()
 	for _, name := range names {
@@ -114,11 +159,9 @@ func (m *podContainer) reliesOnProcessOne() bool {
 	}
 	for _, mt := range m.mounts {
 		for _, f := range mt.Files() {
-			text, _ := f.Source.Text(f.Key)
+			text, _ := f.Text()
 			texts = append(texts, text)
 		}
 	}
-	return slices.ContainsFunc(texts, func(text string) bool {
-		return (strings.Contains(text, "/proc/1/") || strings.Contains(text, "kill ")) && processOne().MatchString(text)
-	})
+	return texts
 }

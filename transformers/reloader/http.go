@@ -15,6 +15,10 @@ import (
 const (
 	reloaderImage = "quay.io/prometheus-operator/prometheus-config-reloader:v0.93.1"
 	nobody        = 65534 // the image's user, which it gives only by name
+
+	// watchInterval bounds the cost of a file event that the reloader misses. It is also
+	// the deadline of each reload, so it is no shorter than the reloader's --reload-timeout.
+	watchInterval = "30s"
 )
 
 // configReloader builds prometheus-config-reloader, as prometheus-operator would.
@@ -57,6 +61,7 @@ func (d *podPlan) configReloader(m *podContainer, name string, dirs []string, ex
 	if err != nil {
 		return c, err
 	}
+	c.addFlag("--watch-interval", watchInterval)
 	for _, dir := range dirs {
 		c.addFlag("--watched-dir", dir)
 	}

@@ -14,9 +14,8 @@ import (
 // link makes subPath files live in a directory whose other files the app needs,
 // as Elastic's operator does for Logstash: an init container copies the directory
 // into an emptyDir, and puts links to a mount that updates in the files' places.
-func (d *podPlan) link(m *podContainer) {
-	dir := m.app.setup.Layout.LinkDir
-	if _, covered := holding(m.mounts, dir); dir == "" || covered || !d.canRunIn(m) || d.onWindows() {
+func (d *podPlan) link(m *podContainer, dir string) {
+	if _, covered := holding(m.mounts, dir); covered || !d.canRunIn(m) || d.onWindows() {
 		return
 	}
 	// A file in another mount would hide its link.
@@ -46,7 +45,6 @@ func (d *podPlan) link(m *podContainer) {
 			c.VolumeMounts = append(c.VolumeMounts, mt)
 		}
 	}
-	d.addLinkTargets(m)
 	m.mounts = append(m.mounts, d.mount(VolumeMount{Name: c.VolumeMounts[0].Name, MountPath: dir}))
 	c.Command, c.Args = plan.Command(), c.literals(plan.Args())
 	d.inits = append(d.inits, c)

@@ -15,6 +15,9 @@ const (
 
 	checksumAnnotation = "chartmend.dev/checksum"
 
+	// undoAnnotation, on the workload, holds an undo.
+	undoAnnotation = "chartmend.dev/reload-undo"
+
 	// These emptyDirs get a number when a pod needs two of a kind.
 	stateVolume    = "chartmend-state"
 	configVolume   = "chartmend-config"

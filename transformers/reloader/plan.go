@@ -23,11 +23,15 @@ type podPlan struct {
 
 	volumes    map[string]*container.Volume
 	containers []*podContainer
-	marked     bool // an earlier run left something
+	// marked says that an earlier run left something, and hasOurContainers that this includes a container.
+	marked, hasOurContainers bool
+	undo                     undo
 
 	sidecars, inits []containerSpec
 	newVolumes      []manifest.Value
+	staleVolumes    []string // projections of ours that are to go
 	sharesProcesses bool
+	restored        bool // the chart's checksums come back
 	checksum        string
 	unhashed        []string         // the frozen Secrets that only the setting keeps out of it
 	dropped         []manifest.Value // the chart's checksums
@@ -48,7 +52,8 @@ type podContainer struct {
 
 func newPlan(w kube.Workload, sources catalog, cfg Config, r request) *podPlan {
 	d := &podPlan{Workload: w, catalog: sources, cfg: cfg, named: r.named(), volumes: map[string]*container.Volume{}}
-	d.marked = d.annotations().Has(checksumAnnotation)
+	d.marked = d.annotations().Has(checksumAnnotation) || d.undoField().Exists()
+	d.readUndo()
 	for _, spec := range w.PodSpec().Get("volumes").Items() {
 		if name := spec.Get("name").Str(); !isOwnVolume(name) {
 			d.volumes[name] = sources.Volume(w.Namespace, spec)
@@ -66,7 +71,8 @@ func newPlan(w kube.Workload, sources catalog, cfg Config, r request) *podPlan {
 			command: c.Get("command").Strings(), args: c.Get("args").Strings(),
 		})
 	}
-	d.rollOnly = !cfg.Auto && !r.named() && !r.annotated && len(ours) == 0
+	d.hasOurContainers = len(ours) > 0
+	d.rollOnly = !cfg.Auto && !r.named() && !r.annotated && !d.hasOurContainers
 	for _, c := range ours {
 		for _, m := range d.containers {
 			if m.Name() == servedBy(c) || m.hasMountOf(c) {

@@ -9,6 +9,7 @@ import (
 	"github.com/chartmend/chartmend/internal/apps"
 	"github.com/chartmend/chartmend/internal/container"
 	"github.com/chartmend/chartmend/internal/kube"
+	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/subst"
 	"github.com/chartmend/chartmend/transformers/reloader/internal/setup"
 )
@@ -22,10 +23,14 @@ type catalog struct {
 	configs     setup.Cache
 	hashes      map[sourceKey][sha256.Size]byte
 	wholeHashes map[*container.Source]string
+	twins       map[string][]rule.Finding // by twinKey
 }
 
 func newCatalog(x *kube.Index, profiles *apps.Set) catalog {
-	return catalog{container.NewReader(x), x, profiles, setup.Cache{}, map[sourceKey][sha256.Size]byte{}, map[*container.Source]string{}}
+	return catalog{
+		Reader: container.NewReader(x), index: x, profiles: profiles, configs: setup.Cache{},
+		hashes: map[sourceKey][sha256.Size]byte{}, wholeHashes: map[*container.Source]string{}, twins: map[string][]rule.Finding{},
+	}
 }
 
 // hashKeys hashes some of a source's keys, which are sorted.

@@ -52,10 +52,7 @@ func (j job) run() {
 	if j.strategy() == StrategyNone {
 		j.summary.concerned = true
 		if d.marked {
-			j.Report(rule.Finding{
-				Severity: rule.Info, Requested: true, At: d.Pod(), Fix: d.edits(),
-				Message: "reloading is turned off for this workload", Remedy: "remove the containers and the checksum that chartmend added",
-			})
+			j.withdraw(d)
 		}
 		return
 	}
@@ -83,7 +80,7 @@ func (j job) run() {
 	case j.strategy() == StrategyRestart:
 		j.restart(d, d.usage(), d.Pod(), "")
 	case len(known) > 0:
-		j.live(known)
+		j.liveOnce(d, known)
 	default:
 		j.unknown(d)
 	}

@@ -21,7 +21,10 @@ func (d *podPlan) repairSubPaths(m *podContainer) error {
 	for _, dir := range slices.Compact(dirs) {
 		d.mountDirectory(m, dir)
 	}
-	d.link(m)
+	for _, dir := range m.app.setup.LinkDirs() {
+		d.link(m, dir)
+	}
+	d.addLinkTargets(m)
 	return d.moveConfig(m)
 }
 
@@ -59,7 +62,7 @@ func (d *podPlan) mountDirectory(m *podContainer, dir string) {
 	if !m.app.setup.CanReplace(dir, paths, vouched) {
 		return
 	}
-	m.mounts = slices.Concat(kept, []mount{d.asDirectory(dir, replaced)})
+	m.mounts = append(kept, d.asDirectory(m, dir, replaced))
 	hidden := "the image's files there"
 	if hides := m.app.setup.Layout.Hides; hides != "" {
 		hidden += ", such as " + hides
@@ -78,11 +81,14 @@ func (d *podPlan) moveConfig(m *podContainer) error {
 	if len(moved.command)+len(moved.args) == 0 {
 		moved.args = slices.Clone(m.app.setup.Layout.DefaultArgs)
 	}
-	to := path.Join(movedDir, path.Base(from))
+	to := movedPath(from)
 	if !moved.repoint(from, to) {
 		return nil // a variable names it, or nothing does
 	}
-	m.command, m.args, m.mounts[i] = moved.command, moved.args, d.asDirectory(movedDir, m.mounts[i:i+1:i+1])
+	if len(m.command)+len(m.args) == 0 {
+		d.undoOf(m).ImageArgs = m.app.setup.Layout.DefaultArgs
+	}
+	m.command, m.args, m.mounts[i] = moved.command, moved.args, d.asDirectory(m, movedDir, m.mounts[i:i+1:i+1])
 	d.step("mount %s at %s, and point container %s there", from, to, m.Name())
 	var err error
 	m.app.setup, err = setup.New(m.app.profile, m.view(), m.app.Request, d.configs)
@@ -92,14 +98,17 @@ func (d *podPlan) moveConfig(m *podContainer) error {
 // movedDir is in no image that we know.
 const movedDir = "/etc/live-config"
 
+func movedPath(file string) string { return path.Join(movedDir, path.Base(file)) }
+
 // asDirectory returns a mount of dir that shows the files of the single mounts, and
 // no others: another key could be read as config, as anything in conf.d is, or be secret.
-func (d *podPlan) asDirectory(dir string, singles []mount) mount {
+func (d *podPlan) asDirectory(m *podContainer, dir string, singles []mount) mount {
 	whole := d.mount(VolumeMount{Name: singles[0].Name, MountPath: dir, ReadOnly: singles[0].ReadOnly})
-	if sameFiles(whole, singles) {
-		return whole
+	if !sameFiles(whole, singles) {
+		whole = d.addProjection("live-config", dir, singles, func(mt mount) string { return path.Base(mt.Path) })
 	}
-	return d.addProjection("live-config", dir, singles, func(m mount) string { return path.Base(m.Path) })
+	d.noteReplaced(m, whole, singles)
+	return whole
 }
 
 // sameFiles reports whether a directory mount shows exactly what the single mounts do.

@@ -1,13 +1,18 @@
 package reloader_test
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chartmend/chartmend/internal/engine"
+	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule/ruletest"
 	"github.com/chartmend/chartmend/transformers"
 	"github.com/chartmend/chartmend/transformers/reloader"
@@ -72,14 +77,67 @@ func TestAnEditToOurOutputGivesWhatAnEditToTheChartGives(t *testing.T) {
 	}
 }
 
-func TestOptingOutTakesBackWhatWeAdded(t *testing.T) {
-	repaired := fix(t, site, reloader.Config{Auto: true})
-	require.Contains(t, repaired, "link-config")
+func TestOptingOutGivesTheChartBack(t *testing.T) {
+	none := reloader.Config{Targets: []reloader.Target{{Strategy: reloader.StrategyNone}}}
+	for _, f := range ruletest.Fixtures(t, "testdata") {
+		// The one starts from our output, and the other repairs the chart's own reloader.
+		if strings.Contains(f.Name, "first-releases-output") || strings.Contains(f.Name, "charts-own-reloader") {
+			continue
+		}
+		t.Run(f.Name, func(t *testing.T) {
+			_, repaired := ruletest.Fix(t, f.Input, f.Config)
+			f.Config.Reload = none
+			_, restored := ruletest.Fix(t, repaired, f.Config)
+			_, plain := ruletest.Fix(t, f.Input, f.Config)
+			assert.Equal(t, meaning(t, plain), meaning(t, restored))
+		})
+	}
+}
 
-	restored := fix(t, repaired, reloader.Config{Targets: []reloader.Target{{Strategy: reloader.StrategyNone}}})
+// meaning lists a stream's values by their paths. Mounts have no order, and are all read-only in a ConfigMap.
+func meaning(t *testing.T, stream []byte) []string {
+	t.Helper()
+	file, err := manifest.Parse("stream", stream)
+	require.NoError(t, err)
+	var lines []string
+	var walk func(at string, v manifest.Value)
+	walk = func(at string, v manifest.Value) {
+		for key, field := range v.Fields() {
+			walk(at+"/"+key, field)
+		}
+		for i, item := range v.All {
+			walk(at+"/"+cmp.Or(item.Get("mountPath").Str(), strconv.Itoa(i)), item)
+		}
+		if v.Str() != "" && v.Key() != "readOnly" {
+			lines = append(lines, at+"="+v.Str())
+		}
+	}
+	for _, o := range file.Objects() {
+		walk(o.String(), o.Root())
+	}
+	slices.Sort(lines)
+	return lines
+}
 
-	assert.NotContains(t, strings.ToLower(restored), "chartmend")
-	assert.Contains(t, restored, "subPath: nginx.conf")
+func TestOptingOutOfAnEarlierReleasesSidecarSaysHowToGetTheRolloutBack(t *testing.T) {
+	repaired := regexp.MustCompile(`, annotations: \{chartmend.dev/reload-undo: '.*'\}`).ReplaceAllString(fix(t, site, reloader.Config{Auto: true}), "")
+	none := transformers.Config{Reload: reloader.Config{Targets: []reloader.Target{{Strategy: reloader.StrategyNone}}}}
+
+	result, restored := ruletest.Fix(t, []byte(repaired), none)
+
+	assert.NotContains(t, strings.ToLower(string(restored)), "chartmend")
+	assert.True(t, slices.ContainsFunc(result.Findings, func(f engine.Finding) bool { return strings.Contains(f.Text(), "render it again") }))
+}
+
+func TestAPodThatGainsAHookStopsSharingItsProcesses(t *testing.T) {
+	auto := reloader.Config{Auto: true}
+	const image = "name: nginx\n          image: nginx:1.28\n"
+	gained := strings.Replace(fix(t, site, auto), image, image+"          lifecycle: {preStop: {exec: {command: [pkill, nginx]}}}\n", 1)
+
+	updated := fix(t, gained, auto)
+
+	assert.NotContains(t, updated, "shareProcessNamespace")
+	assert.Contains(t, updated, "chartmend.dev/checksum")
 }
 
 func TestTheFirstReleasesOutputGetsNoSecondSidecar(t *testing.T) {

@@ -28,7 +28,7 @@ layout:
   configDir: /usr/share/logstash/config
   imageIncludes: [/usr/share/logstash/pipeline]
   replaceDirs: [/usr/share/logstash/pipeline]
-  hides: its sample pipeline
+  needs: [/usr/share/logstash/pipeline/logstash.conf] # the input for Beats, which other files may count on
   linkDir: /usr/share/logstash/config
   checksums:
     pipelinechecksum: /usr/share/logstash/pipeline

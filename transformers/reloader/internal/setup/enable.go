@@ -27,6 +27,9 @@ func (s *Setup) enable() error {
 	case v.isSet():
 		return nil
 	}
+	if !container.Flags(s.expandAll(s.flags)).Complete() && !s.Named {
+		return fmt.Errorf("one of its arguments comes from a variable, which may already hold %s", s.Reload.Enable[0].Arg)
+	}
 	if err := s.checkVersion(); err != nil {
 		return err
 	}

@@ -51,6 +51,9 @@ func (s *Setup) readLaunch() {
 		if i > 0 && words[i-1] == s.Config.OptionFlag && s.Config.OptionFlag != "" {
 			word = "--" + word
 		}
+		if flag := c.Env.Expand(word); strings.HasPrefix(word, "$(") && strings.HasPrefix(flag, "-") {
+			word = flag
+		}
 		s.flags = append(s.flags, word)
 	}
 	if s.takesArgsFromEnv() {

@@ -118,6 +118,20 @@ func (s *Setup) CanReplace(dir string, files []string, vouched bool) bool {
 	})
 }
 
+// LinkDirs returns the directories that hold files of the image which the app needs.
+func (s *Setup) LinkDirs() []string {
+	var dirs []string
+	if s.Layout.LinkDir != "" {
+		dirs = append(dirs, s.Layout.LinkDir)
+	}
+	for _, file := range s.Layout.Needs {
+		if !withinAny(file, dirs) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	return dirs
+}
+
 // matchesKubeletEntry reports whether a pattern would find ..data or the dated directory beside it.
 func matchesKubeletEntry(pattern, dir string, files []string) bool {
 	if strings.Contains(pattern, "**") && container.Within(dir, fixedPart(pattern)) {
