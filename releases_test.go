@@ -87,7 +87,7 @@ func TestAReleasesConfigIsReadWhole(t *testing.T) {
 }
 
 type configSchema struct {
-	Type       string
+	Type       any // one, or a list
 	Properties map[string]configSchema
 	Items      *configSchema
 	Enum       []string
@@ -95,7 +95,9 @@ type configSchema struct {
 }
 
 func (old configSchema) assertKeptBy(t *testing.T, now configSchema, path string) {
-	assert.Equal(t, old.Type, now.Type, path)
+	if types, several := now.Type.([]any); !several || !slices.Contains(types, old.Type) {
+		assert.Equal(t, old.Type, now.Type, path)
+	}
 	assert.Subset(t, old.Required, now.Required, path)
 	if now.Enum != nil {
 		assert.NotEmpty(t, old.Enum, path)

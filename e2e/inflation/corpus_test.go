@@ -27,6 +27,7 @@ func TestFluxBuildsEachMaintainedChartAsHelmRenderedIt(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(rig.Corpus(t), "charts", "*.yaml"))
 	require.NoError(t, err)
 	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "helm_charts--") })
+	config := rig.Config(t, "{for: flux, namespace: demo, flux: {variables: []}}")
 	var built, broken atomic.Int64
 	t.Run("charts", func(t *testing.T) {
 		for _, path := range paths {
@@ -39,8 +40,8 @@ func TestFluxBuildsEachMaintainedChartAsHelmRenderedIt(t *testing.T) {
 				built.Add(1)
 				// The default repairs respell some patterns, and are tested on their own.
 				own := rig.Chartmend(t, "fix").Stdin(chart).Output()
-				repaired := rig.Chartmend(t, "fix", "--for", "flux", "--namespace", "demo").Stdin(chart).Output()
-				require.Equal(t, repaired, rig.Chartmend(t, "fix", "--for", "flux", "--namespace", "demo").Stdin(repaired).Output(), "a second run")
+				repaired := rig.Chartmend(t, "fix", "--config", config).Stdin(chart).Output()
+				require.Equal(t, repaired, rig.Chartmend(t, "fix", "--config", config).Stdin(repaired).Output(), "a second run")
 
 				assert.Equal(t, byIdentity(installed(parse(t, own))), byIdentity(parse(t, fluxBuild(t, rig.Files{"chart.yaml": repaired}.TempDir(t)).Output())))
 
@@ -63,6 +64,9 @@ func TestFluxBuildsEachMaintainedChartAsHelmRenderedIt(t *testing.T) {
 // installed returns what Helm creates at an install or an upgrade, in the release's namespace.
 func installed(objects []object) []object {
 	for _, o := range objects {
+		if o.at("metadata", "annotations").text("helm.sh/hook") != "" { // Flux would run the Job again once it is gone
+			delete(o.at("spec"), "ttlSecondsAfterFinished")
+		}
 		if o.at("metadata").text("namespace") == "" && !clusterScoped.MatchString(o.text("kind")) {
 			o.at("metadata")["namespace"] = "demo"
 		}

@@ -69,7 +69,7 @@ func TestAnyTextSurvivesShieldingBesideTheUsersVariables(t *testing.T) {
 	shielded := fix(spec, input.String())
 
 	assert.Equal(t, shielded, fix(spec, shielded), "a second run")
-	for name, text := range map[string]string{"at once": shielded, "after a run that did not know the variable": fix(spec, fix("{for: flux}", shielded))} {
+	for name, text := range map[string]string{"at once": shielded, "after a run that did not know the variable": fix(spec, fix("{for: flux, flux: {variables: []}}", shielded))} {
 		built, err := flux.Build(t, rig.Files{"chart.yaml": text}.TempDir(t), fluxKustomization)
 		require.NoError(t, err, name)
 		objects := parse(t, built)

@@ -56,6 +56,13 @@ func (r *Reader) Volume(namespace string, spec manifest.Value) *Volume {
 	return v
 }
 
+// SourcesOf returns the ConfigMaps and Secrets of a volume, at no cost for their keys.
+func (r *Reader) SourcesOf(namespace string, volume manifest.Value) []*Source {
+	var sources []*Source
+	r.projections(namespace, volume, func(source *Source, _ manifest.Value) { sources = append(sources, source) })
+	return sources
+}
+
 // projections visits each source of a volume, with the field that refers to it.
 func (r *Reader) projections(namespace string, spec manifest.Value, visit func(*Source, manifest.Value)) {
 	project := func(kind kube.Kind, from manifest.Value, nameField string) {

@@ -54,3 +54,9 @@ func PackageIndex(o *manifest.Object) int {
 	index, _ := strconv.Atoi(cmp.Or(o.Annotation("internal.config.kubernetes.io/index"), o.Annotation("config.kubernetes.io/index")))
 	return index
 }
+
+// FromChart reports whether the object shows that Helm rendered it. Someone may have edited it since.
+func FromChart(o *manifest.Object) bool {
+	return o.Label("helm.sh/chart") != "" || o.Label("app.kubernetes.io/managed-by") == "Helm" || o.Label("heritage") == "Helm" ||
+		o.Annotation("helm.sh/hook") != "" || o.Template() != ""
+}

@@ -27,6 +27,10 @@ type PostBuild struct {
 	Complete bool
 	// Lenient says that the controller replaces an undefined variable by nothing, and does not fail.
 	Lenient bool
+	// DropsBackslashes says that the controller is that of Flux 2.2 or earlier, which halves \\ and drops the \ of \/.
+	DropsBackslashes bool
+	// Optional says that no variable is in sight and every source is optional, so Flux may skip substitution.
+	Optional bool
 	// Elsewhere lists the variables that any Kustomization of the repository defines.
 	Elsewhere []string
 
@@ -64,6 +68,8 @@ func PostBuildOf(kustomization *manifest.Object, find func(kind kube.Kind, names
 	if len(pb.Variables) == 0 && pb.Complete && spec.Get("substituteStrategy").Str() != "Always" {
 		return nil
 	}
+	pb.Optional = len(pb.Variables) == 0 && spec.Get("substituteStrategy").Str() != "Always" &&
+		!slices.ContainsFunc(spec.Get("substituteFrom").Items(), func(ref manifest.Value) bool { return !ref.Get("optional").IsTrue() })
 	slices.Sort(pb.Variables)
 	pb.Variables = slices.Compact(pb.Variables)
 	return pb

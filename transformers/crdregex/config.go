@@ -12,7 +12,8 @@ import (
 type Flux struct {
 	// Variables names your own variables: the ${...} that are meant to be substituted.
 	// They are left as they are, and their object is not opted out of substitution.
-	Variables []string `json:"variables,omitempty"`
+	// Listing them, even as [], lets for: flux shield all other $ text.
+	Variables []string `json:"variables,omitzero"`
 
 	// Protect selects objects, such as dashboards and scripts, to opt out of substitution.
 	Protect []types.Selector `json:"protect,omitempty"`

@@ -1,8 +1,11 @@
 package crdregex
 
 import (
+	"slices"
+
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 	"github.com/chartmend/chartmend/internal/subst"
 )
 
@@ -30,6 +33,7 @@ type crd struct {
 	patternProperties []manifest.Value
 	texts             []text // the strings that substitution may alter
 	intent            subst.Intent
+	delivery          source.Delivery
 }
 
 // eachCRD makes an Each function of a check on CRDs.
@@ -39,9 +43,9 @@ func eachCRD(variables *variables, check func(*rule.Pass, *manifest.Object, *crd
 			return
 		}
 		check(p, o, rule.Shared(p, func() *crd {
-			c := &crd{}
+			c := &crd{delivery: p.Unit.Delivery}
 			c.outsideSchema(o.Root())
-			c.intent = intentOf(c.texts, variables.of(p.Unit, c.texts))
+			c.intent = intentOf(c.texts, slices.Concat(variables.of(p.Unit, c.texts), c.workingVariables()))
 			return c
 		}))
 	}

@@ -23,11 +23,12 @@ func fragile(id string, variables *variables, r role, respell func(string, subst
 					remedy = "respell the expression, keeping the value of each literal"
 				}
 				p.Report(rule.Finding{
-					Severity: rule.Warning,
-					At:       h.at,
-					Message:  h.effect(),
-					Remedy:   remedy + h.unlessIntended(),
-					Fix:      []manifest.Edit{h.at.Set(respelled)},
+					Severity:   rule.Warning,
+					At:         h.at,
+					Message:    h.effect(),
+					Remedy:     remedy + h.unlessIntended(),
+					Fix:        []manifest.Edit{h.at.Set(respelled)},
+					Suggestion: c.mayBeSkipped(),
 				})
 			}
 		}),

@@ -23,7 +23,7 @@ func (c *crd) hazards(roles ...role) []hazard {
 		if !slices.Contains(roles, t.role) {
 			continue
 		}
-		all := subst.Hazards(c.intent.Mask(t.value))
+		all := slices.DeleteFunc(subst.Hazards(c.intent.Mask(t.value)), func(h subst.Hazard) bool { return !c.harms(h) })
 		if i := slices.IndexFunc(all, func(h subst.Hazard) bool { return h.Fatal }); i >= 0 || len(all) > 0 && t.role != roleDescription {
 			found = append(found, hazard{t, all[max(i, 0)]})
 		}
@@ -39,7 +39,7 @@ func (h hazard) effect() string {
 	var format string
 	switch h.Kind {
 	case subst.Variable:
-		format = "Flux's substitution takes %s in %s for a variable"
+		format = "Flux's substitution reads %s in %s as a variable"
 	case subst.Malformed:
 		format = "Flux's substitution fails on the %s in %s"
 	case subst.EscapedVariable, subst.Dollars:
@@ -47,7 +47,7 @@ func (h hazard) effect() string {
 	case subst.Backslash:
 		format = "substitution in Flux up to 2.2 drops a backslash from %s in %s"
 	case subst.QuotedBackslash:
-		format = "substitution in Flux up to 2.2 misreads the %s in %s, a text that it writes in double quotes"
+		format = "substitution in Flux up to 2.2 misreads the %s in %s"
 	}
 	return fmt.Sprintf(format, h.construct(), h.excerpt())
 }
@@ -71,7 +71,7 @@ func (h hazard) unlessIntended() string {
 	if h.Kind != subst.Variable || !subst.ValidName(h.Names[0]) {
 		return ""
 	}
-	return fmt.Sprintf(" (if %s is a variable of yours, list it in flux.variables instead)", shorten(h.Names[0]))
+	return fmt.Sprintf(" (or list %s in flux.variables if it is yours)", shorten(h.Names[0]))
 }
 
 // shorten keeps a quotation from the input to a length that can be read.

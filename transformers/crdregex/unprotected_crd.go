@@ -18,7 +18,7 @@ func unprotectedCRD(flux Flux, variables *variables) rule.Rule {
 		ID:           "unprotected-crd",
 		Substitution: true,
 		Each: eachCRD(variables, func(p *rule.Pass, o *manifest.Object, c *crd) {
-			if requested(o) || o.Annotation(subst.MarkKey) == subst.MarkEscaped {
+			if !c.mayBeSubstituted() || requested(o) || o.Annotation(subst.MarkKey) == subst.MarkEscaped {
 				return
 			}
 			if subst.OptedOut(o) {
@@ -32,7 +32,7 @@ func unprotectedCRD(flux Flux, variables *variables) rule.Rule {
 			}
 			reason := c.whyNoOptOut(o)
 			if reason == "" {
-				annotate(p, o, hazards)
+				annotate(p, o, hazards, c.mayBeSkipped())
 				return
 			}
 			for _, h := range hazards {
@@ -47,18 +47,19 @@ func unprotectedCRD(flux Flux, variables *variables) rule.Rule {
 	}
 }
 
-func annotate(p *rule.Pass, o *manifest.Object, hazards []hazard) {
+func annotate(p *rule.Pass, o *manifest.Object, hazards []hazard, suggestion bool) {
 	worst := hazards[max(0, slices.IndexFunc(hazards, func(h hazard) bool { return h.Fatal }))]
 	message := worst.effect()
 	if len(hazards) > 1 {
 		message += fmt.Sprintf(" (one of %d texts at risk)", len(hazards))
 	}
 	p.Report(rule.Finding{
-		Severity: rule.Warning,
-		At:       worst.at,
-		Message:  message,
-		Remedy:   optOutRemedy + worst.unlessIntended(),
-		Fix:      optOut(o),
+		Severity:   rule.Warning,
+		At:         worst.at,
+		Message:    message,
+		Remedy:     optOutRemedy + worst.unlessIntended(),
+		Fix:        optOut(o),
+		Suggestion: suggestion,
 	})
 }
 
@@ -68,7 +69,7 @@ func (c *crd) whyNoOptOut(o *manifest.Object) string {
 		return fmt.Sprintf("it sets %s to %q", subst.OptOutKey, value)
 	}
 	if h, ok := c.intended(); ok {
-		return fmt.Sprintf("%s counts on it for %s", h.at.Path(), h.construct())
+		return fmt.Sprintf("%s needs it for %s", h.at.Path(), h.construct())
 	}
 	return ""
 }

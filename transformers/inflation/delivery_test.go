@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule/ruletest"
 	"github.com/chartmend/chartmend/internal/run"
@@ -25,24 +26,29 @@ func TestWhatPeopleWroteForFluxKeepsItsMeaning(t *testing.T) {
 	const chart, optOut = "helm.sh/chart: shop-1.0.0", "(opted out)"
 	all := &source.PostBuild{Variables: []string{"CLUSTER"}, Complete: true}
 	some := &source.PostBuild{Variables: []string{"CLUSTER"}}
+	other := &source.PostBuild{Variables: []string{"CLUSTER"}, Complete: true, Elsewhere: []string{"ZONE"}}
 	for name, test := range map[string]struct {
 		postBuild    *source.PostBuild
 		labels, text string
 		repaired     string // empty if nothing changes
 		suggests     bool
 	}{
-		"no substitution runs":            {nil, chart, "${ARGS[@]} ${HOME}", "", false},
-		"escapes and defaults":            {all, "", "$${HOME} $$PID ${SIZE:=1} ${ZONE:=${CLUSTER}}", "", false},
-		"a variable with no value":        {all, "", "${HOME}", "", true},
-		"a variable of an unseen source":  {some, "", "${DOMAIN}", "", false},
-		"a name that no source can have":  {some, "", "s/(a)/${1}/", "", true},
-		"unparsable":                      {all, "", "${ARGS[@]} ${HOME}", optOut, false},
-		"unparsable beside an escape":     {all, "", "${ARGS[@]} $${HOME} ${USER}", "$${ARGS[@]} $${HOME} ${USER}", true},
-		"unparsable beside an unseen one": {some, "", "${ARGS[@]} ${DOMAIN}", "$${ARGS[@]} ${DOMAIN}", false},
-		"a chart's":                       {all, chart, "${HOME:-/} $$", optOut, false},
-		"a chart's, with a variable":      {all, chart, "${HOME} $$ ${CLUSTER}", "$${HOME} $$$$ ${CLUSTER}", false},
-		"a chart's, escaped by hand":      {all, chart, "$${HOME} ${CLUSTER}", "", false},
-		"a chart's, with an unseen one":   {some, chart, "${DOMAIN} $$", "", true},
+		"no substitution runs":             {nil, chart, "${ARGS[@]} ${HOME}", "", false},
+		"substitution may be skipped":      {&source.PostBuild{Optional: true}, "", "${ARGS[@]} ${X}", "", true},
+		"escapes and defaults":             {all, "", "#! $${HOME} $$PID ${SIZE:=1} ${ZONE:=${CLUSTER}}", "", false},
+		"a default in a chart's values":    {all, chart, "${SIZE:=1} $$", "", false},
+		"a variable with no value":         {all, chart, "${HOME}", "", true},
+		"a variable of an unseen source":   {some, "", "#! ${DOMAIN}", "", false},
+		"a variable of another cluster":    {other, chart, "#! ${ZONE}", "", false},
+		"a name that no source can have":   {some, "", "s/(a)/${1}/", optOut, false},
+		"unparsable beside an unknown one": {all, "", "${ARGS[@]} ${HOME}", "$${ARGS[@]} ${HOME}", true},
+		"unparsable beside an escape":      {all, "", "${ARGS[@]} $${HOME}", "$${ARGS[@]} $${HOME}", false},
+		"unparsable beside an unseen one":  {some, "", "${ARGS[@]} ${DOMAIN}", "$${ARGS[@]} ${DOMAIN}", false},
+		"a script":                         {all, "", "#! ${ARGS[@]} ${HOME}", optOut, false},
+		"a chart's script that builds":     {all, chart, "#! ${HOME:-/} $$", "", true},
+		"a chart's script and a variable":  {all, chart, "#! ${HOME} $$ ${CLUSTER}", "#! $${HOME} $$ ${CLUSTER}", true},
+		"a chart's, escaped by hand":       {all, chart, "#! $${HOME} ${CLUSTER}", "", false},
+		"a chart's, with an unseen one":    {some, chart, "#! ${DOMAIN}", "", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input, cfg := configMap("a", test.labels, test.text), transformers.Config{For: "flux"}
@@ -65,6 +71,56 @@ func TestWhatPeopleWroteForFluxKeepsItsMeaning(t *testing.T) {
 			assert.Equal(t, test.suggests, len(again.Findings) > 0)
 		})
 	}
+}
+
+func live(postBuild *source.PostBuild) source.Delivery {
+	return source.Delivery{Applier: source.Flux, Repository: true, PostBuild: postBuild}
+}
+
+func TestOnlyALenientFluxIsSaidToReplaceAVariable(t *testing.T) {
+	for lenient, want := range map[bool]string{false: "fails on an undefined one", true: "replaces an undefined one with nothing"} {
+		postBuild := &source.PostBuild{Variables: []string{"CLUSTER"}, Complete: true, Lenient: lenient}
+
+		result, _ := ruletest.Deliver(t, []byte(configMap("a", "", "shop.${DOMAIN}")), transformers.Config{}, live(postBuild))
+
+		require.Len(t, result.Findings, 1)
+		assert.Contains(t, result.Findings[0].Message, want)
+	}
+}
+
+func TestAVariableThatAnOverlayAddsIsTheUsers(t *testing.T) {
+	base, err := manifest.Parse("base.yaml", []byte(configMap("a", "", "#! run")))
+	require.NoError(t, err)
+	delivery, input := live(&source.PostBuild{Variables: []string{"CLUSTER"}, Complete: true}), configMap("a", "", "#! run ${ZONE}")
+	delivery.Origin = func(manifest.Ref) *manifest.Object { return base.Objects()[0] }
+
+	_, output := ruletest.Deliver(t, []byte(input), transformers.Config{}, delivery)
+
+	assert.Equal(t, input, string(output))
+}
+
+func TestHooksInARepositoryGetOnlySuggestions(t *testing.T) {
+	const job = `---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: %[1]s, namespace: shop, annotations: {helm.sh/hook: %[1]s}}
+spec:
+  ttlSecondsAfterFinished: 60
+  template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}
+`
+	input := fmt.Sprintf(job, "test") + fmt.Sprintf(job, "post-install") +
+		"---\napiVersion: v1\nkind: Secret\nmetadata: {name: a, namespace: shop, annotations: {helm.sh/resource-policy: keep}}\n"
+
+	result, output := ruletest.Deliver(t, []byte(input), transformers.Config{}, live(nil))
+
+	assert.Equal(t, input, string(output))
+	var suggested []string
+	for _, f := range result.Findings {
+		if f.Outcome == engine.Suggested {
+			suggested = append(suggested, f.Rule)
+		}
+	}
+	assert.Equal(t, []string{"unwanted-hook", "immutable-hook", "hook-timing", "ignored-resource-policy"}, suggested)
 }
 
 func TestWhatHelmInstallsIsLeftAlone(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 )
 
 // No applier knows an install from an upgrade, and only Argo CD orders hooks.
-func hookTiming(a applier) rule.Rule {
+func hookTiming(a applier, hooks Hooks) rule.Rule {
 	return rule.Rule{
 		ID: "hook-timing",
 		Run: func(p *rule.Pass) {
@@ -20,7 +20,7 @@ func hookTiming(a applier) rule.Rule {
 			}
 			for _, o := range p.All() {
 				named := eventsOf(o)
-				if len(named) == 0 || a == argoCD && o.Annotation("argocd.argoproj.io/hook") != "" {
+				if len(named) == 0 || hooks.removes(o, a) || a == argoCD && o.Annotation("argocd.argoproj.io/hook") != "" {
 					continue
 				}
 				warnOfStep(p, a, o, named)
@@ -28,11 +28,11 @@ func hookTiming(a applier) rule.Rule {
 					warnOfOrder(p, a, o, named)
 				}
 				if ttl := o.Get("spec", "ttlSecondsAfterFinished"); a == flux && runsToCompletion(o) && ttl.Exists() {
-					p.Report(rule.Finding{
+					p.Report(precaution(p, rule.Finding{
 						Severity: rule.Warning, At: ttl,
-						Message: "Kubernetes deletes this Job once it has finished, and Flux then runs it again, for ever",
-						Remedy:  "remove the field", Fix: []manifest.Edit{ttl.Delete()}, Suggestion: true,
-					})
+						Message: "Kubernetes deletes this Job once it has finished, and Flux then creates and runs it again",
+						Remedy:  "remove ttlSecondsAfterFinished", Fix: []manifest.Edit{ttl.Delete()},
+					}))
 				}
 			}
 		},

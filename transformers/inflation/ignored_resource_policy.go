@@ -25,9 +25,9 @@ func ignoredResourcePolicy(a applier) rule.Rule {
 			}
 			switch {
 			case a == flux && !hasPolicy(o, fluxPruneKey):
-				p.Report(withAnnotation(f, fluxPruneKey, "disabled"))
+				p.Report(precaution(p, withAnnotation(f, fluxPruneKey, "disabled")))
 			case a == argoCD && !hasSyncOption(o, "Prune"):
-				p.Report(withSyncOption(f, "Prune=false"))
+				p.Report(precaution(p, withSyncOption(f, "Prune=false")))
 			}
 		},
 	}

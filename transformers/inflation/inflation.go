@@ -18,10 +18,10 @@ func Rules(applierName, namespace string, hooks Hooks, variables []string) []rul
 	a := applier(applierName)
 	rules := rule.Family(pages,
 		unwantedHook(a, hooks),
-		immutableHook(a),
-		hookTiming(a),
+		immutableHook(a, hooks),
+		hookTiming(a, hooks),
 		ignoredResourcePolicy(a),
-		missingNamespace(namespace),
+		missingNamespace(a, namespace),
 		oversizedObject(a),
 		randomValue(a),
 		unshieldedText(a, variables), // last, so that it covers what the others add
@@ -74,10 +74,10 @@ func inAnyView(p *rule.Pass) []*manifest.Object {
 	return objects
 }
 
-// fromChart reports whether the object shows that Helm rendered it.
-func fromChart(o *manifest.Object) bool {
-	return o.Label("helm.sh/chart") != "" || o.Label("app.kubernetes.io/managed-by") == "Helm" || o.Label("heritage") == "Helm" ||
-		o.Annotation(hookKey) != "" || o.Template() != ""
+// precaution holds back, in a live repository, a repair of what does not fail yet.
+func precaution(p *rule.Pass, f rule.Finding) rule.Finding {
+	f.Suggestion = f.Suggestion || p.Unit.Delivery.Repository
+	return f
 }
 
 // inPostRenderer reports whether Helm 4 has handed us the object, and will install it itself.

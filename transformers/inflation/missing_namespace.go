@@ -11,13 +11,13 @@ import (
 )
 
 // Helm puts an object that names no namespace in the release's. An applier uses its own default.
-func missingNamespace(namespace string) rule.Rule {
+func missingNamespace(a applier, namespace string) rule.Rule {
 	scopes := once(scopesOf)
 	return rule.Rule{
 		ID: "missing-namespace",
 		Run: func(p *rule.Pass) {
 			if namespace == "" {
-				warnOfSplit(p, scopes)
+				warnOfSplit(p, a, scopes)
 				return
 			}
 			s := scopes(p)
@@ -32,16 +32,16 @@ func missingNamespace(namespace string) rule.Rule {
 				at := o.Get("metadata", "namespace")
 				f := rule.Finding{
 					Severity: rule.Warning, At: at,
-					Message: "the object names no namespace, and Helm would put it in the release's",
+					Message: "the object has no namespace, and Helm would install it in the release's namespace",
 					Remedy:  "set it to " + namespace, Fix: []manifest.Edit{at.Set(namespace)},
 				}
 				if !known {
-					f.Message = "the object names no namespace, and the input has no CRD that says whether its kind needs one"
+					f.Message = "the object has no namespace, and no CRD in the input says whether its kind is namespaced"
 					f.Suggestion = true
 				}
 				if !namespaced {
 					f.Severity, f.Suggestion, f.Fix = rule.Info, false, nil
-					f.Remedy = "nothing, if " + o.Kind + " is cluster-wide as its name suggests; otherwise set the namespace with a patch"
+					f.Remedy = "if " + o.Kind + " is namespaced, set the namespace with a patch"
 				}
 				p.Report(f)
 			}
@@ -50,10 +50,11 @@ func missingNamespace(namespace string) rule.Rule {
 }
 
 // warnOfSplit reports the first reference that holds only if the objects with no namespace land in a certain one.
-func warnOfSplit(p *rule.Pass, scopesOf func(*rule.Pass) scopes) {
-	// In a base, the kustomization above may set every namespace.
+func warnOfSplit(p *rule.Pass, a applier, scopesOf func(*rule.Pass) scopes) {
+	// In a base, the kustomization above may set every namespace. So does Helm after a post-renderer,
+	// and what Helm 3 gives to one looks just like the output of helm template.
 	lacks := func(o *manifest.Object) bool {
-		return o.Namespace == "" && !inPostRenderer(o) && !p.Excluded(o) && !p.Partial(o)
+		return o.Namespace == "" && !inPostRenderer(o) && (a != "" || o.Template() == "") && !p.Excluded(o) && !p.Partial(o)
 	}
 	if !slices.ContainsFunc(p.All(), func(o *manifest.Object) bool { return lacks(o) && scopes(nil).lacksNamespace(o) }) {
 		return
@@ -65,9 +66,9 @@ func warnOfSplit(p *rule.Pass, scopesOf func(*rule.Pass) scopes) {
 		case namespace == "" || namespace == "default" || p.Excluded(r.at.Object()):
 			continue
 		case lacks(r.to):
-			f.Message = fmt.Sprintf("this refers to %s in the namespace %s, but that object names none and lands in the applier's default", r.to, namespace)
+			f.Message = fmt.Sprintf("this refers to %s in the namespace %s, but that object has no namespace and goes to the default one", r.to, namespace)
 		case r.namespace == "" && lacks(r.at.Object()):
-			f.Message = fmt.Sprintf("this refers to %s, but the object names no namespace and lands in the applier's default", r.to)
+			f.Message = fmt.Sprintf("this refers to %s, but this object has no namespace and goes to the default one", r.to)
 		default:
 			continue
 		}

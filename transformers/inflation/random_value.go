@@ -43,12 +43,12 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		for _, path := range paths {
 			names, pointers = append(names, path.String()), append(pointers, path.Pointer())
 		}
-		const mostFields = 10
+		const mostFields = 4
 		f := rule.Finding{
 			Severity: rule.Warning,
 			At:       o.Root().At(paths[0]),
-			Message:  fmt.Sprintf("each render of the chart gives another %s", phrase.ListUpTo(mostFields, names)),
-			Remedy:   "set what is random in the chart's values, or have the chart use an existing Secret",
+			Message:  fmt.Sprintf("the chart generates a new random value for %s in each render", phrase.ListUpTo(mostFields, names)),
+			Remedy:   "set it in the chart's values, or use an existing Secret",
 		}
 		switch {
 		case slices.Contains(names, "metadata.name"):
@@ -58,7 +58,7 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 				o.Group(), o.Kind, o.Name, strings.Join(pointers, ", "))
 		case a == flux && onlySecrets && kube.KindOf(o) == kube.SecretKind && !hasPolicy(o, fluxApplyKey):
 			f = withAnnotation(f, fluxApplyKey, "IfNotPresent")
-			f.Remedy, f.Suggestion = f.Remedy+", so that Flux keeps the first version and never updates the Secret", true
+			f.Remedy, f.Suggestion = f.Remedy+", so that Flux never updates the Secret", true
 		}
 		p.Report(f)
 	}

@@ -10,16 +10,20 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/source"
-	"github.com/chartmend/chartmend/internal/subst"
 )
 
 // A substitution is what is known of the variable substitution that Flux may run on a unit.
 type substitution struct {
-	variables map[string]bool // the user's
-	complete  bool            // and there are no others
+	variables map[string]bool // that have a value
+	elsewhere []string        // that only another Kustomization of the repository defines
+	unseen    bool            // a source of variables is not in the input
+	listed    bool            // the user has listed flux.variables, if only as empty
+	found     bool            // a postBuild is in sight
+	runs      bool            // Flux is known to substitute, so it will halve a doubled dollar sign
+	lenient   bool            // an undefined variable becomes empty, and does not fail the build
 
-	repair   bool // the user has asked for repairs; otherwise they are suggestions
-	allChart bool // the user has said that the input is a chart's
+	live   bool // people wrote the input for Flux, and it works as it is unless it is shown not to
+	repair bool // otherwise every repair is a suggestion
 
 	// reaches reports whether substitution may run on an object, and whether it certainly does.
 	reaches func(*manifest.Object) (may, certain bool)
@@ -31,19 +35,23 @@ func substitutionOf(p *rule.Pass, a applier, configured []string) *substitution 
 		return nil
 	}
 	delivery := p.Unit.Delivery
-	s := &substitution{variables: map[string]bool{}, complete: true, repair: a == flux, allChart: a == flux && !delivery.Repository}
-	s.add(&source.PostBuild{Variables: configured, Complete: true})
-	s.reaches = func(*manifest.Object) (bool, bool) { return true, delivery.Repository }
+	s := &substitution{variables: map[string]bool{}, listed: configured != nil, live: delivery.Repository || a == "", repair: a == flux}
+	for _, name := range configured {
+		s.variables[name] = true
+	}
+	s.reaches = func(*manifest.Object) (bool, bool) { return true, delivery.Repository && s.runs }
 	if delivery.Repository {
 		if delivery.PostBuild == nil {
 			return nil
 		}
 		s.add(delivery.PostBuild)
+		s.elsewhere, s.lenient, s.repair = delivery.PostBuild.Elsewhere, delivery.PostBuild.Lenient, s.repair && s.runs
 		return s
 	}
+	s.runs = len(configured) > 0
 
 	// Nothing here tells which Kustomization a base belongs to, so all their variables count.
-	substitutes, found := map[string]bool{}, false // by spec.path
+	substitutes := map[string]bool{} // by spec.path
 	objects := inAnyView(p)
 	index := sync.OnceValue(func() *kube.Index { return kube.NewIndex(objects) })
 	for _, o := range objects {
@@ -53,14 +61,13 @@ func substitutionOf(p *rule.Pass, a applier, configured []string) *substitution 
 		postBuild := source.PostBuildOf(o, index().Find)
 		if postBuild != nil {
 			s.add(postBuild)
-			found = true
 		}
 		dir := path.Join("/", o.Get("spec", "path").Str())
 		substitutes[dir] = substitutes[dir] || postBuild != nil
 	}
 	switch {
-	case s.allChart:
-	case found:
+	case a == flux:
+	case s.found:
 		s.reaches = reachByPath(objects, p.Unit.PathOf, substitutes)
 	default:
 		return nil
@@ -72,13 +79,14 @@ func (s *substitution) add(postBuild *source.PostBuild) {
 	for _, name := range postBuild.Variables {
 		s.variables[name] = true
 	}
-	s.complete = s.complete && postBuild.Complete
+	s.found, s.unseen, s.runs = true, s.unseen || !postBuild.Complete, s.runs || !postBuild.Optional
 }
 
-// mayHaveValue reports whether a hazard is, or could be, a reference to a variable of the user's.
-func (s *substitution) mayHaveValue(h subst.Hazard) bool {
-	return h.Kind == subst.Variable && (s.variables[h.Names[0]] || !s.complete && subst.ValidName(h.Names[0]))
-}
+// complete reports whether no other variable has a value.
+func (s *substitution) complete() bool { return (s.found || s.listed) && !s.unseen }
+
+// allListed reports whether the user has said that all $ text but their variables is a chart's.
+func (s *substitution) allListed() bool { return s.listed && !s.unseen && !s.live }
 
 // reachByPath gives each object to the Flux Kustomization whose path holds its file. If one that
 // substitutes holds none, the paths do not compare, and it may be the one for the remaining objects.

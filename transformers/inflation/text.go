@@ -14,6 +14,7 @@ type text struct {
 	at    manifest.Value
 	value string
 	isKey bool
+	*setting
 }
 
 // appendTexts appends the texts in v. A key comes after its value, which cannot be edited once it is renamed.
@@ -21,7 +22,7 @@ func appendTexts(texts []text, v manifest.Value) []text {
 	switch v.Type() {
 	case manifest.String:
 		if subst.HasDollars(v.Str()) {
-			texts = append(texts, text{at: v, value: v.Str()})
+			texts = append(texts, text{at: v, value: v.Str(), setting: &setting{}})
 		}
 	case manifest.List:
 		for _, item := range v.All {
@@ -30,7 +31,7 @@ func appendTexts(texts []text, v manifest.Value) []text {
 	case manifest.Map:
 		for key, field := range v.Fields() {
 			if texts = appendTexts(texts, field); subst.HasDollars(key) {
-				texts = append(texts, text{at: field, value: key, isKey: true})
+				texts = append(texts, text{at: field, value: key, isKey: true, setting: &setting{}})
 			}
 		}
 	}
@@ -54,31 +55,38 @@ func rewrite(texts []text, values []string) []manifest.Edit {
 
 // An escape is a set of texts with some of their hazards escaped.
 type escape struct {
-	values []string // by the index of the text
-	left   bool     // some hazard was not escaped
+	values      []string // by the index of the text
+	left        bool     // some hazard was not escaped
+	dollarsLeft bool     // and it is a $$
 
 	// What substitution would have done at the others.
 	at         manifest.Value // the gravest place
 	unparsable string         // the first reference that it cannot parse
 	variables  []string
+	required   bool // one of them has no default
 	dollars    bool
 }
 
+func isDollars(h subst.Hazard) bool {
+	return h.Kind == subst.Dollars || h.Kind == subst.EscapedVariable
+}
+
 // escapeTexts escapes each hazard that is literal text.
-func escapeTexts(texts []text, literal func(subst.Hazard) bool) escape {
+func escapeTexts(texts []text, literal func(text, subst.Hazard) bool) escape {
 	var e escape
 	seen := map[string]bool{}
 	for _, t := range texts {
 		e.values = append(e.values, subst.Escape(t.value, func(h subst.Hazard) bool {
-			if !literal(h) {
-				e.left = true
+			if !literal(t, h) {
+				e.left, e.dollarsLeft = true, e.dollarsLeft || isDollars(h)
 				return false
 			}
 			if !e.needed() || h.Kind == subst.Malformed && e.unparsable == "" {
 				e.at = t.at
 			}
+			e.required = e.required || h.Kind == subst.Variable && h.Fatal
 			switch {
-			case h.Kind == subst.Dollars || h.Kind == subst.EscapedVariable:
+			case isDollars(h):
 				e.dollars = true
 			case h.Kind == subst.Malformed && e.unparsable == "":
 				e.unparsable = quoteReference(t.value[h.Start:])
@@ -89,6 +97,11 @@ func escapeTexts(texts []text, literal func(subst.Hazard) bool) escape {
 		}))
 	}
 	return e
+}
+
+// holds reports whether the texts have such a hazard.
+func holds(texts []text, matches func(text, subst.Hazard) bool) bool {
+	return escapeTexts(texts, matches).needed()
 }
 
 // quoteReference returns the ${...} at the start of s if it is one short word, and otherwise only its opening.
@@ -103,24 +116,24 @@ func quoteReference(s string) string {
 // needed reports whether anything was escaped.
 func (e escape) needed() bool { return e.at.Object() != nil }
 
-// effect says what substitution would do to the escaped texts. It lists the variables at length,
-// since the user must be able to spot one of their own. In a Secret even a name is part of a value.
+// effect says what substitution would do to the escaped texts. It lists the variables,
+// so that users can spot their own. In a Secret even a name is part of a value.
 func (e escape) effect() string {
-	const mostVariables = 40
+	const mostVariables = 8
 	if kube.KindOf(e.at.Object()) == kube.SecretKind {
 		if e.unparsable != "" {
 			return "Flux's substitution fails on text in this Secret"
 		}
-		return "Flux's substitution alters text in this Secret"
+		return "Flux's substitution acts on text in this Secret"
 	}
 	var effects []string
 	if e.unparsable != "" {
 		effects = append(effects, "fails on "+e.unparsable)
 	}
 	if len(e.variables) == 1 {
-		effects = append(effects, "replaces ${"+e.variables[0]+"}")
+		effects = append(effects, "reads ${"+e.variables[0]+"} as a variable")
 	} else if len(e.variables) > 1 {
-		effects = append(effects, "replaces the variables "+phrase.ListUpTo(mostVariables, e.variables))
+		effects = append(effects, "reads "+phrase.ListUpTo(mostVariables, e.variables)+" as variables")
 	}
 	if e.dollars {
 		effects = append(effects, "turns $$ into $")

@@ -29,8 +29,7 @@ func unknownApplier(a applier, namespace string, hooks Hooks, variables []string
 			note("has $ text that Flux would substitute", func(o *manifest.Object) bool { return hasOwnDollars(o, variables) })
 		}
 		note("is a hook", func(o *manifest.Object) bool {
-			unwanted, _ := hooks.unwanted(o, flux)
-			return unwanted || len(eventsOf(o)) > 0 && runsToCompletion(o) && !hasPolicy(o, fluxForceKey)
+			return hooks.removes(o, flux) || len(eventsOf(o)) > 0 && runsToCompletion(o) && !hasPolicy(o, fluxForceKey)
 		})
 		note("must not be pruned", func(o *manifest.Object) bool {
 			return isKept(o) && !hasPolicy(o, fluxPruneKey) && !hasSyncOption(o, "Prune")
@@ -40,7 +39,7 @@ func unknownApplier(a applier, namespace string, hooks Hooks, variables []string
 			return over && !hasSyncOption(o, "ServerSideApply")
 		})
 		if s := scopesOf(p); namespace == "" {
-			note("names no namespace", func(o *manifest.Object) bool { return s.lacksNamespace(o) && fromChart(o) })
+			note("names no namespace", func(o *manifest.Object) bool { return s.lacksNamespace(o) && kube.FromChart(o) })
 		}
 		return found
 	})
@@ -59,8 +58,8 @@ func unknownApplier(a applier, namespace string, hooks Hooks, variables []string
 			}
 			p.Report(rule.Finding{
 				Severity: rule.Info,
-				Message:  "the result depends on what applies these objects: " + phrase.List(examples(p)),
-				Remedy:   "if they are a chart's and Helm does not install them, pass --for flux, argocd or kubectl, and --namespace",
+				Message:  "the result depends on what applies these objects: " + phrase.ListUpTo(2, examples(p)),
+				Remedy:   "unless Helm installs them, pass --for flux, argocd or kubectl, and --namespace",
 			})
 		},
 	}
@@ -71,7 +70,7 @@ func hasOwnDollars(o *manifest.Object, variables []string) bool {
 	if o.IsCRD() || !mayShield(o) || o.Annotation(subst.MarkKey) != "" || isFluxObject(o) {
 		return false
 	}
-	return escapeTexts(appendTexts(nil, o.Root()), func(h subst.Hazard) bool {
+	return escapeTexts(appendTexts(nil, o.Root()), func(_ text, h subst.Hazard) bool {
 		return h.Kind != subst.Variable || !slices.Contains(variables, h.Names[0])
 	}).needed()
 }

@@ -22,10 +22,10 @@ func unshieldedText(a applier, variables []string) rule.Rule {
 				return
 			}
 			texts := appendTexts(nil, o.Root())
-			if o.Annotation(subst.MarkKey) != "" || escapeTexts(texts, isVariable).needed() {
+			if o.Annotation(subst.MarkKey) != "" || holds(texts, func(_ text, h subst.Hazard) bool { return h.Kind == subst.Variable }) {
 				withVariables.Store(o, true)
 			} else {
-				(&substitution{complete: true, repair: true}).shieldChart(p, o, texts, false)
+				(&owners{substitution: &substitution{listed: variables != nil, repair: true}, pass: p}).shield(o, texts, false)
 			}
 		},
 		Run: func(p *rule.Pass) {
@@ -33,15 +33,23 @@ func unshieldedText(a applier, variables []string) rule.Rule {
 			if s == nil {
 				return
 			}
+			texts := map[*manifest.Object][]text{}
 			for _, o := range p.All() {
-				if s.repair && subst.OptedOut(o) && o.Annotation(subst.MarkKey) == subst.MarkEscaped {
-					unshield(p, o, appendTexts(nil, o.Root()), "the object has since been opted out, so nothing halves the dollar signs that were doubled")
+				if s.repair && !s.live && subst.OptedOut(o) && o.Annotation(subst.MarkKey) == subst.MarkEscaped {
+					unshield(p, o, appendTexts(nil, o.Root()), "the object is now opted out of substitution, so its doubled dollar signs would stay doubled")
 				}
 				if _, waiting := withVariables.Load(o); o.IsCRD() && !waiting || !mayShield(o) {
 					continue
 				}
-				if may, certain := s.reaches(o); may {
-					s.shield(p, o, certain)
+				if may, _ := s.reaches(o); may {
+					texts[o] = appendTexts(nil, o.Root())
+				}
+			}
+			w := newOwners(p, s, texts)
+			for _, o := range p.All() {
+				if all, reached := texts[o]; len(all) > 0 || reached && o.Annotation(subst.MarkKey) != "" {
+					_, certain := s.reaches(o)
+					w.shield(o, all, certain)
 				}
 			}
 		},
@@ -51,57 +59,64 @@ func unshieldedText(a applier, variables []string) rule.Rule {
 // isFluxObject reports whether o is a HelmRelease or the like, whose text is always written for Flux.
 func isFluxObject(o *manifest.Object) bool { return strings.HasSuffix(o.Group(), ".toolkit.fluxcd.io") }
 
-func isVariable(h subst.Hazard) bool { return h.Kind == subst.Variable }
-
 func mayShield(o *manifest.Object) bool {
 	return !o.Encrypted() && (!subst.OptedOut(o) || o.Annotation(subst.MarkKey) == subst.MarkOptOut)
 }
 
-// shield decides whose the object's $ text is: a chart's, or that of someone who wrote for Flux.
-func (s substitution) shield(p *rule.Pass, o *manifest.Object, certain bool) {
-	texts := appendTexts(nil, o.Root())
-	marked := o.Annotation(subst.MarkKey) != ""
-	if len(texts) == 0 && !marked || marked && !s.allChart {
+// shield protects the text that is shown to be the chart's, and suggests the same for text that may be.
+func (w *owners) shield(o *manifest.Object, written []text, certain bool) {
+	mark, texts := o.Annotation(subst.MarkKey), written
+	if w.allListed() { // which brings an earlier shielding up to date
+		texts = slices.Clone(written)
+		for i, value := range unshielded(o, written) {
+			texts[i].value = value
+		}
+	} else if mark == subst.MarkOptOut {
 		return
 	}
-	chart := !isFluxObject(o) && (s.allChart || fromChart(o))
-	// A CRD that the rules on CRDs did not opt out has shown them a variable, listed or not.
-	if o.IsCRD() && !subst.OptedOut(o) && !marked && !escapeTexts(texts, s.mayHaveValue).needed() {
-		s.complete = false
-	}
-	escapedByHand := escapeTexts(texts, func(h subst.Hazard) bool { return h.Kind == subst.EscapedVariable }).needed()
-	if chart && (s.allChart && (s.complete || !marked) || s.complete && !escapedByHand) && s.shieldChart(p, o, texts, certain) {
-		return
-	}
-	if !subst.OptedOut(o) {
-		s.shieldWritten(p, o, texts, chart, certain)
+	ownerOf := w.in(o, texts)
+	own := escapeTexts(texts, func(t text, h subst.Hazard) bool { return ownerOf(t, h) == chart })
+	all := escapeTexts(texts, func(t text, h subst.Hazard) bool { return ownerOf(t, h) != user })
+	// A doubled dollar sign is wrong unless Flux halves it. Outside a repository a later run must also know it as ours.
+	mayDouble := (w.runs || len(w.fluxFills) > 0 || !canOptOut(o)) && (w.live || mark != "" || !own.dollarsLeft)
+	switch {
+	case !all.needed():
+		if mark != "" && w.allListed() {
+			unshield(w.pass, o, written, "the object no longer holds text that needs shielding")
+		}
+	case isFluxObject(o): // a release's values are the user's own text, and pass through a chart afterwards
+		f := w.finding(all, certain)
+		f.Remedy = "define each variable in postBuild, or write $${ where the text is not meant for Flux"
+		w.pass.Report(f)
+	case w.repair && own.needed() && (!own.left && canOptOut(o) || mayDouble):
+		w.pass.Report(w.withShield(w.finding(own, certain), written, texts, own))
+	default:
+		f := w.withShield(w.finding(all, certain), written, texts, all)
+		if f.Suggestion = true; !w.live && !w.listed {
+			f.Remedy += ", or list your own variables in flux.variables"
+		} else if w.complete() && all.required {
+			f.Remedy += ", or define it in postBuild"
+		}
+		w.pass.Report(f)
 	}
 }
 
-// shieldChart protects all $ text but the user's variables, and brings an earlier
-// shielding up to date. It returns false if there is neither.
-func (s *substitution) shieldChart(p *rule.Pass, o *manifest.Object, texts []text, certain bool) bool {
-	mark := o.Annotation(subst.MarkKey)
-	originals, values := slices.Clone(texts), unshielded(o, texts)
-	for i := range originals {
-		originals[i].value = values[i]
-	}
-	e := escapeTexts(originals, func(h subst.Hazard) bool { return !s.mayHaveValue(h) })
-	if !e.needed() {
-		if mark != "" {
-			unshield(p, o, texts, "the object no longer holds text that needs shielding")
+// withShield gives a finding the edits that turn the written texts into shielded ones.
+func (w *owners) withShield(f rule.Finding, written, texts []text, e escape) rule.Finding {
+	o := f.At.Object()
+	if !e.left && canOptOut(o) {
+		values := make([]string, len(texts))
+		for i, t := range texts {
+			values[i] = t.value
 		}
-		return mark != ""
+		f.Remedy, f.Fix = "opt the object out of substitution", append(rewrite(written, values), setMark(o, subst.MarkOptOut)...)
+		return f
 	}
-	f := s.finding(e, certain)
-	if e.left || !canOptOut(o) {
-		f.Remedy = "double those dollar signs, so that your own variables still work"
-		f.Fix = append(rewrite(texts, e.values), setMark(o, subst.MarkEscaped)...)
-	} else {
-		f.Remedy, f.Fix = optOutRemedy, append(rewrite(texts, values), setMark(o, subst.MarkOptOut)...)
+	f.Remedy, f.Fix = "escape the text by doubling its dollar signs", rewrite(written, e.values)
+	if !w.live || e.dollars {
+		f.Fix = append(f.Fix, setMark(o, subst.MarkEscaped)...)
 	}
-	p.Report(f)
-	return true
+	return f
 }
 
 // unshielded returns the values that the texts had before an earlier run shielded them.
@@ -122,54 +137,20 @@ func unshield(p *rule.Pass, o *manifest.Object, texts []text, why string) {
 	})
 }
 
-// shieldWritten keeps the meaning of escapes, defaults and variables whose source we cannot see.
-// It repairs only what substitution cannot parse, and makes a suggestion for what gets no value.
-func (s *substitution) shieldWritten(p *rule.Pass, o *manifest.Object, texts []text, chart, certain bool) {
-	unparsable := func(h subst.Hazard) bool { return h.Kind == subst.Malformed }
-	e := escapeTexts(texts, func(h subst.Hazard) bool {
-		if h.Kind != subst.Variable || slices.ContainsFunc(h.Names, func(name string) bool { return s.variables[name] }) {
-			return unparsable(h)
-		}
-		return chart || h.Fatal && !s.mayHaveValue(h)
-	})
-	if !e.needed() {
-		return
-	}
-	repair := s.repair && e.unparsable != ""
-	optOut := !e.left && canOptOut(o) && o.Annotation(subst.MarkKey) == "" && (s.complete || !repair || len(e.variables) == 0)
-	if repair && !optOut {
-		e = escapeTexts(texts, unparsable)
-	}
-	f := s.finding(e, certain)
-	f.Suggestion = !repair
+func (w *owners) finding(e escape, certain bool) rule.Finding {
+	f := rule.Finding{Severity: rule.Warning, At: e.at, Message: e.effect()}
+	undefined := e.required && w.found && w.complete()
 	switch {
-	case isFluxObject(o):
-		// A release's values are the user's own text, and pass through a chart afterwards.
-		f.Remedy, f.Suggestion = "give each variable a value in postBuild, or write $${ where the text is not meant for Flux", false
-	case optOut:
-		f.Remedy, f.Fix = optOutRemedy, setMark(o, subst.MarkOptOut)
-	default:
-		f.Remedy, f.Fix = "escape each as $${", rewrite(texts, e.values)
+	case undefined && w.lenient:
+		f.Message += ", and replaces an undefined one with nothing"
+	case undefined && e.unparsable == "":
+		f.Message += ", and fails on an undefined one"
 	}
-	if len(e.variables) > 0 && !repair {
-		if s.complete {
-			f.Message += ", for which postBuild has no value"
-		} else {
-			f.Message += ", for which no value is in sight"
-		}
-	}
-	p.Report(f)
-}
-
-func (s *substitution) finding(e escape, certain bool) rule.Finding {
-	f := rule.Finding{Severity: rule.Warning, At: e.at, Message: e.effect(), Suggestion: !s.repair}
 	if certain && e.unparsable != "" {
 		f.Severity = rule.Error
 	}
 	return f
 }
-
-const optOutRemedy = "opt the object out of substitution"
 
 // canOptOut reports whether the annotation is free, or ours.
 func canOptOut(o *manifest.Object) bool {

@@ -17,26 +17,33 @@ func unwantedHook(a applier, hooks Hooks) rule.Rule {
 			if a == "" && len(hooks.Drop) == 0 {
 				return
 			}
-			for _, o := range p.All() {
-				unwanted, byName := hooks.unwanted(o, a)
-				if !unwanted {
-					continue
-				}
+			unwanted := slices.DeleteFunc(slices.Clone(p.All()), func(o *manifest.Object) bool { return !hooks.removes(o, a) })
+			needed := stillNeeded(p, unwanted)
+			for _, o := range unwanted {
 				f := rule.Finding{Severity: rule.Warning, At: annotation(o, hookKey), Remedy: "remove the object", Fix: []manifest.Edit{o.Remove()}}
 				when := phrase.List(slices.Compact(eventsOf(o)))
-				if byName {
-					f.Severity, f.Requested, f.Message = rule.Info, true, "this is a "+when+" hook, which hooks.drop selects"
-				} else {
-					f.Message = fmt.Sprintf("Helm does not create a %s hook at install, but %s would", when, a)
+				f.Message = fmt.Sprintf("Helm does not create a %s hook at install, but %s does", when, a)
+				if _, byName := hooks.unwanted(o, a); byName {
+					f.Severity, f.Requested, f.Message = rule.Info, true, "hooks.drop selects this "+when+" hook"
 				}
-				p.Report(f)
+				if why := needed[o]; why != "" {
+					f.Severity, f.Fix = rule.Warning, nil
+					f.Message += "; it stays because " + why
+					f.Remedy = "remove it yourself, or list its event in hooks.keep"
+				}
+				p.Report(precaution(p, f))
 			}
 		},
 	}
 }
 
-// unwanted reports whether o is a hook that is wanted at none of its events,
-// and whether hooks.drop has a part in that.
+// removes reports whether o is a hook that is wanted at none of its events.
+func (h Hooks) removes(o *manifest.Object, a applier) bool {
+	unwanted, _ := h.unwanted(o, a)
+	return unwanted
+}
+
+// unwanted is removes, and also says whether hooks.drop has a part in that.
 func (h Hooks) unwanted(o *manifest.Object, a applier) (unwanted, byName bool) {
 	named := eventsOf(o)
 	for _, event := range named {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 func BenchmarkAValidDeployment(b *testing.B) {
@@ -28,9 +29,9 @@ spec:
 `))
 	require.NoError(b, err)
 	o := file.Objects()[0]
-	require.Empty(b, check(o, false))
+	require.Empty(b, check(o, false, source.Delivery{}))
 	b.ReportAllocs()
 	for b.Loop() {
-		check(o, false)
+		check(o, false, source.Delivery{})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/schema"
+	"github.com/chartmend/chartmend/internal/source"
 	"github.com/chartmend/chartmend/internal/suggest"
 )
 
@@ -18,6 +19,9 @@ import (
 type checker struct {
 	object *manifest.Object
 	found  []finding
+
+	delivery source.Delivery
+	built    map[*manifest.Object]bool // see mayBeBuilt
 
 	// newer says that the cluster is of a later release than the table.
 	newer bool

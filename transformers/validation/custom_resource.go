@@ -36,7 +36,7 @@ func (d *definitions) checkResources(p *rule.Pass) {
 		if !strings.Contains(o.Group(), ".") || o.Encrypted() {
 			continue
 		}
-		c, crds := checker{object: o}, defining[kube.KindOf(o)]
+		c, crds := checker{object: o, delivery: p.UnitOf(o).Delivery}, defining[kube.KindOf(o)]
 		switch meant := spelling[kube.Kind{Group: o.Group(), Name: strings.ToLower(o.Kind)}]; {
 		case len(crds) == 0 && meant != "":
 			c.refuse(unknownKind, o.Get("kind"), "", "its CRD spells the kind %s", meant).suggest("write "+meant, o.Get("kind").Set(meant))

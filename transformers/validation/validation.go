@@ -42,7 +42,7 @@ func Rules(kubeVersion string) []rule.Rule {
 	} {
 		r := rule.Rule{ID: string(id), Phase: rule.Normalize, Each: func(p *rule.Pass, o *manifest.Object) {
 			// One walk of the object serves all these rules.
-			for _, f := range rule.Shared(p, func() []finding { return check(o, newer) }) {
+			for _, f := range rule.Shared(p, func() []finding { return check(o, newer, p.Unit.Delivery) }) {
 				if f.fault == id {
 					p.Report(f.Finding)
 				}

@@ -18,7 +18,7 @@ func TestFixtures(t *testing.T) { ruletest.Run(t, "testdata") }
 // A fixture cannot show this, since other tests also run it as JSON.
 func TestQuotingKeepsHowAValueIsSpelt(t *testing.T) {
 	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: %s\n"
-	for _, text := range []string{"1.10", "0027", "0x1F", "1_000", "1e+06", "no", "On", "+1", ".5", ".inf", "123456789012345678901234567890"} {
+	for _, text := range []string{"1.10", "0027", "0x1F", "1_000", "1e6", "no", "On", "+1", ".5", ".inf", "123456789012345678901234567890"} {
 		_, output := ruletest.Fix(t, fmt.Appendf(nil, configMap, text), transformers.Config{})
 		assert.Equal(t, fmt.Sprintf(configMap, `"`+text+`"`), string(output))
 	}

@@ -5,16 +5,17 @@ import (
 
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/schema"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 const objectMeta = "meta.v1.ObjectMeta"
 
 // check returns the faults that show in an object by itself.
-func check(o *manifest.Object, newer bool) []finding {
+func check(o *manifest.Object, newer bool, delivery source.Delivery) []finding {
 	if o.Encrypted() {
 		return nil
 	}
-	c := checker{object: o, newer: newer}
+	c := checker{object: o, newer: newer, delivery: delivery}
 	if kind, ok := schema.Lookup(o.APIVersion, o.Kind); ok {
 		c.walk(o.Root(), kind.Type())
 		c.identity(kind)

@@ -62,10 +62,7 @@ func (c *checker) wrongType(v manifest.Value, t *schema.Type) {
 	isScalar := have != manifest.List && have != manifest.Map
 	switch {
 	case t.Form == schema.String && isScalar:
-		if have == manifest.Float && (!strings.HasSuffix(s, "0") || strings.Contains(s, "e+")) {
-			f.Message += "; check its digits, since Helm and kustomize respell numbers: 1.10 as 1.1, 1000000 as 1e+06"
-		}
-		f.repair("put it in quotes", v.Quote())
+		c.quote(f, v)
 	case t.Form == schema.Bytes && isScalar:
 		f.Remedy = "encode it in base64, and put it in quotes"
 	case have == manifest.String && spells(s, t.Form, v.Key()):

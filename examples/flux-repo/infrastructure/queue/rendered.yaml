@@ -36,8 +36,8 @@ spec:
           env:
             - name: REGION
               value: ${REGION}
-            - name: WORKERS
-              value: 4
+            - name: DURABLE
+              value: true
           volumeMounts:
             - name: scripts
               mountPath: /scripts

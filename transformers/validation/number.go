@@ -1,0 +1,95 @@
+package validation
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/chartmend/chartmend/internal/kube"
+	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/source"
+)
+
+// quote makes a string of a scalar. Helm and kustomize print a number in their own way, 0022 as 18,
+// and quoting that would turn a refusal into a wrong value that nobody sees.
+func (c *checker) quote(f *finding, v manifest.Value) {
+	n, isNumber := number(v)
+	if !isNumber {
+		f.repair("put it in quotes", v.Quote())
+		return
+	}
+	written := c.delivery.Written(v)
+	if m, ok := number(written); !ok || m != n {
+		written = v
+	}
+	tool, text := c.respeller(written, n), written.Str()
+	switch {
+	case tool == "" && text == v.Str():
+		f.repair("put it in quotes", v.Quote())
+	case tool == "":
+		f.repair("write it as its source file does, in quotes", v.Set(text))
+	case strings.Contains(text, "e") && math.Abs(n) < 1e21:
+		digits := strconv.FormatFloat(n, 'f', -1, 64)
+		f.Message += "; " + tool + " has probably respelt it"
+		f.suggest("write "+c.showDigits(v, digits), v.Set(digits))
+	default:
+		example := "1.10 as 1.1"
+		if written.Type() == manifest.Int {
+			example = "0022 as 18"
+		}
+		f.Message += fmt.Sprintf("; %s may have respelt it (it prints %s)", tool, example)
+		f.suggest("write "+c.showDigits(v, text), v.Quote())
+	}
+}
+
+func (c *checker) showDigits(v manifest.Value, digits string) string {
+	if c.show(v) != v.Str() {
+		return "its digits in quotes"
+	}
+	return strconv.Quote(digits)
+}
+
+// respeller names the tool that may have given a number its spelling, or returns "" if its author did.
+func (c *checker) respeller(v manifest.Value, n float64) string {
+	o, text := v.Object(), v.Str()
+	short := text == strconv.FormatFloat(n, 'g', -1, 64)
+	switch {
+	case short && (c.delivery.Applier == source.Helm || kube.FromChart(o)):
+		return "Helm"
+	case short && strings.Contains(text, "e"):
+		return "Helm or kustomize"
+	case (short || text == strconv.FormatFloat(n, 'f', -1, 64)) && c.mayBeBuilt(o):
+		return "kustomize"
+	}
+	return ""
+}
+
+// mayBeBuilt reports whether the object's keys are sorted throughout, as kustomize prints them.
+func (c *checker) mayBeBuilt(o *manifest.Object) bool {
+	built, known := c.built[o]
+	if !known {
+		if built = hasSortedKeys(o.Original()); c.built == nil {
+			c.built = map[*manifest.Object]bool{}
+		}
+		c.built[o] = built
+	}
+	return built
+}
+
+// hasSortedKeys compares only keys of letters, since kustomize has its own order for digits and punctuation.
+func hasSortedKeys(root manifest.Value) bool {
+	for v := range root.Walk {
+		previous := ""
+		for key := range v.Fields() {
+			if strings.ContainsFunc(key, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
+				continue
+			}
+			if key < previous {
+				return false
+			}
+			previous = key
+		}
+	}
+	return true
+}
