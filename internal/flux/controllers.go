@@ -10,17 +10,19 @@ import (
 
 // Controllers says how a cluster's Flux differs from the newest, as far as the repository shows it.
 type Controllers struct {
-	Lenient       bool // substitution replaces an undefined variable by nothing
-	NeverHooks    bool // helm-controller gives post-renderers no hooks, and has no postRenderStrategy
-	Helm3Defaults bool // it gives them none unless the release asks, and applies client-side
+	Lenient          bool // substitution replaces an undefined variable by nothing
+	DropsBackslashes bool // it turns \\ into \
+	NeverHooks       bool // helm-controller gives post-renderers no hooks, and has no postRenderStrategy
+	Helm3Defaults    bool // it gives them none unless the release asks, and applies client-side
 }
 
 // The releases in which those changed.
 const (
-	strictFrom = 9 // kustomize-controller 1.9, in Flux 2.9
-	hooksFrom  = 6 // helm-controller 1.6
-	helm4From  = 5
-	helmBehind = 3 // Flux 2.8 ships helm-controller 1.5
+	strictFrom      = 9 // kustomize-controller 1.9, in Flux 2.9
+	backslashesFrom = 3 // kustomize-controller 1.3
+	hooksFrom       = 6 // helm-controller 1.6
+	helm4From       = 5
+	helmBehind      = 3 // Flux 2.8 ships helm-controller 1.5
 )
 
 // Note reads the controllers' Deployments, and the FluxInstance that stands for them.
@@ -57,6 +59,7 @@ func minorOf(version, major string) int {
 
 func (c *Controllers) noteKustomize(minor int, gates string) {
 	const gate = "StrictPostBuildSubstitutions="
+	c.DropsBackslashes = minor < backslashesFrom
 	c.Lenient = strings.Contains(gates, gate+"false") || minor < strictFrom && !strings.Contains(gates, gate+"true")
 }
 

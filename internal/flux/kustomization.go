@@ -27,6 +27,14 @@ type Kustomization struct {
 	Patches                 []types.Patch   `json:"patches"`
 	Images                  []types.Image   `json:"images"`
 	CommonMetadata          source.Metadata `json:"commonMetadata"`
+	Prune                   bool            `json:"prune"`
+	Force                   bool            `json:"force"`
+	DeletionPolicy          string          `json:"deletionPolicy"`
+}
+
+// Cascades reports whether deleting the Kustomization deletes its objects.
+func (s Kustomization) Cascades() bool {
+	return s.DeletionPolicy == "Delete" || s.DeletionPolicy == "WaitForTermination" || s.DeletionPolicy != "Orphan" && s.Prune
 }
 
 // Merge returns the kustomization that kustomize-controller builds in place of k.

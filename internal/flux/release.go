@@ -33,7 +33,8 @@ type HelmRelease struct {
 		ServerSideApply         *bool  `json:"serverSideApply"`
 	} `json:"install"`
 	Upgrade struct {
-		DisableHooks bool `json:"disableHooks"`
+		DisableHooks bool   `json:"disableHooks"`
+		CRDs         string `json:"crds"`
 	} `json:"upgrade"`
 	Test struct {
 		Enable bool `json:"enable"`

@@ -63,14 +63,29 @@ func (r *Repository) Tags(ctx context.Context) []string {
 
 // LastChange returns the newest commit that added or removed a matching line of a file, or "".
 func (r *Repository) LastChange(ctx context.Context, path, pattern string) string {
-	hash, _ := r.line(ctx, "log", "-1", "--first-parent", "--format=%H", "--no-patch", "-G"+pattern, "--", path)
+	hash, _ := r.line(ctx, "log", "-1", "--first-parent", "--format=%H", "--no-patch", "--no-textconv", "-G"+pattern, "--", path)
 	return hash
 }
 
 // Differs reports whether a file or folder of the work tree is not as a commit has it.
-func (r *Repository) Differs(ctx context.Context, commit, path string) bool {
-	changed, _ := r.line(ctx, "diff", "--name-only", commit, "--", path)
+// With a pattern, only the lines that match it count.
+func (r *Repository) Differs(ctx context.Context, commit, path, pattern string) bool {
+	args := []string{"diff", "--name-only", "--no-ext-diff", "--no-textconv"}
+	if pattern != "" {
+		args = append(args, "-G"+pattern)
+	}
+	changed, _ := r.line(ctx, append(args, commit, "--", path)...)
 	return changed != ""
+}
+
+// MentionsOutside reports whether a YAML file that is not below a folder holds one of some texts.
+func (r *Repository) MentionsOutside(ctx context.Context, dir string, texts ...string) bool {
+	args := []string{"grep", "--quiet", "--untracked", "--fixed-strings"}
+	for _, text := range texts {
+		args = append(args, "-e", text)
+	}
+	_, err := r.line(ctx, append(args, "--", "*.yaml", "*.yml", ":(exclude,literal)"+r.relative(dir))...)
+	return err == nil
 }
 
 func (r *Repository) line(ctx context.Context, args ...string) (string, error) {

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -34,6 +36,7 @@ type summary struct {
 	name, version        string
 	digest               string
 	random, readsCluster bool
+	apiGroups            []string
 	missing              []chartv2.Dependency // not in charts/, as is usual in git; with their locked versions
 	err                  error
 }
@@ -64,6 +67,51 @@ func (c *Chart) MayVary() bool { return c.summary().random }
 
 // ReadsCluster reports whether a template may use lookup, or tell an install from an upgrade.
 func (c *Chart) ReadsCluster() bool { return c.summary().readsCluster }
+
+// APIGroups lists the groups of custom resources that a template may look for in .Capabilities.
+func (c *Chart) APIGroups() []string { return c.summary().apiGroups }
+
+// APIGroupsIn returns the group of each API version in a text.
+func APIGroupsIn(text string) (groups []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`(),", r) }) {
+		if group, version, _ := strings.Cut(word, "/"); strings.Contains(group, ".") && len(version) > 1 && version[0] == 'v' && unicode.IsDigit(rune(version[1])) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// Template returns the text of a template, named from the chart's folder as in charts/sub/templates/x.yaml, or nil.
+func (c *Chart) Template(name string) []byte {
+	chart, _ := load(c.real)
+	for chart != nil {
+		if at := slices.IndexFunc(chart.Templates, func(f *common.File) bool { return f.Name == name }); at >= 0 {
+			return chart.Templates[at].Data
+		}
+		folder, rest, _ := strings.Cut(strings.TrimPrefix(name, "charts/"), "/")
+		at := slices.IndexFunc(chart.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == folder })
+		if at < 0 {
+			break
+		}
+		chart, name = chart.Dependencies()[at], rest
+	}
+	return nil
+}
+
+// Texts yields the chart's files of values, and perhaps its templates, with those of its subcharts.
+func (c *Chart) Texts(templates bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		loaded, err := load(c.real)
+		for charts := []*chartv2.Chart{loaded}; err == nil && len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
+			for _, f := range charts[0].Raw {
+				wanted := templates && strings.HasPrefix(f.Name, "templates/") || !strings.Contains(f.Name, "/") && strings.HasSuffix(f.Name, ".yaml")
+				if wanted && !yield(f.Data) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Digest is the same for charts with the same content, wherever they are.
 func (c *Chart) Digest() string { return c.summary().digest }
@@ -116,8 +164,11 @@ func summarize(path string, dependents []string) summary {
 			}
 		}
 		s.random, s.readsCluster = s.random || sub.random, s.readsCluster || sub.readsCluster
+		s.apiGroups = append(s.apiGroups, sub.apiGroups...)
 		fmt.Fprintln(hash, sub.digest)
 	}
+	slices.Sort(s.apiGroups)
+	s.apiGroups = slices.Compact(s.apiGroups)
 	s.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	return s
 }
@@ -136,6 +187,9 @@ func (s *summary) scan(chart *chartv2.Chart) {
 	for _, f := range chart.Raw {
 		if strings.HasPrefix(f.Name, "charts/") || strings.HasPrefix(f.Name, "crds/") || path.Ext(f.Name) == ".md" || isNotes(f.Name) {
 			continue
+		}
+		if f.Name == "values.yaml" || bytes.Contains(f.Data, []byte("apabilities")) {
+			s.apiGroups = append(s.apiGroups, APIGroupsIn(string(f.Data))...)
 		}
 		for _, rest := range bytes.Split(f.Data, []byte("{{"))[1:] {
 			action, _, _ := bytes.Cut(rest, []byte("}}"))

@@ -40,12 +40,9 @@ func FromCRDs(template string) bool {
 func Documents(files ...File) ([]Document, error) {
 	var documents []Document
 	for _, f := range files {
-		parts := releaseutil.SplitManifests(string(f.Text))
-		names := slices.Collect(maps.Keys(parts))
-		sort.Sort(releaseutil.BySplitManifestsOrder(names))
-		for _, name := range names {
+		for _, text := range split(f) {
 			var root yaml.Node
-			err := yaml.NewDecoder(strings.NewReader(parts[name] + "\n")).Decode(&root)
+			err := yaml.NewDecoder(strings.NewReader(text + "\n")).Decode(&root)
 			if errors.Is(err, io.EOF) || err == nil && root.Content[0].Tag == yaml.NodeTagNull {
 				continue
 			}
@@ -86,6 +83,27 @@ func dropComments(n *yaml.Node) {
 	for _, child := range n.Content {
 		dropComments(child)
 	}
+}
+
+// Join writes files that need no templating as one stream, each document under its file's name.
+func Join(files []File) []byte {
+	var b bytes.Buffer
+	for _, f := range files {
+		for _, text := range split(f) {
+			b.WriteString("---\n# Source: " + oneLine(f.Name) + "\n" + text + "\n")
+		}
+	}
+	return b.Bytes()
+}
+
+func split(f File) (texts []string) {
+	parts := releaseutil.SplitManifests(string(f.Text))
+	names := slices.Collect(maps.Keys(parts))
+	sort.Sort(releaseutil.BySplitManifestsOrder(names))
+	for _, name := range names {
+		texts = append(texts, parts[name])
+	}
+	return texts
 }
 
 // Stream writes documents as helm template does, each under the name of its template.

@@ -57,7 +57,11 @@ func (e *engine) render(req request, out *Rendered) (err error) {
 		return err
 	}
 	// Engine.EnableDNS is off, so getHostByName asks no one.
-	texts, err := helmengine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": live.lookup}}.Render(chart, values) //nolint:staticcheck // only Helm's own lookup needs a context
+	lookup := live.lookup
+	if r.FindsAll {
+		lookup = live.lookupAny
+	}
+	texts, err := helmengine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookup}}.Render(chart, values) //nolint:staticcheck // only Helm's own lookup needs a context
 	if err != nil {
 		return templateError(err)
 	}
@@ -92,7 +96,7 @@ func (e *engine) prepare(chart *chartv2.Chart, r Release) (common.Values, error)
 		return broken("chart %s is a library chart, which cannot be installed", chart.Name())
 	}
 	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return broken("chart %s requires Kubernetes %s, not %s", chart.Name(), wanted, version.Version)
+		return nil, &ChartError{Message: oneLine(fmt.Sprintf("chart %s requires Kubernetes %s, not %s", chart.Name(), wanted, version.Version)), KubeVersion: true}
 	}
 	if err := chartutil.ValidateReleaseName(r.Name); err != nil {
 		return broken("release name %q: %v", r.Name, err)

@@ -14,11 +14,15 @@ type ChartError struct {
 	Template string // as File.Name, or empty
 	Line     int
 	Message  string // it may quote values, also those from a Secret
+
+	KubeVersion bool // the chart asks for another version of Kubernetes
 }
 
 func (e *ChartError) Error() string {
 	if e.Template == "" {
 		return e.Message
+	} else if e.Line == 0 {
+		return e.Template + ": " + e.Message
 	}
 	return fmt.Sprintf("%s:%d: %s", e.Template, e.Line, e.Message)
 }

@@ -85,3 +85,15 @@ func (c cluster) lookup(apiVersion, kind, namespace, name string) (map[string]an
 	}
 	return map[string]any{"apiVersion": apiVersion, "kind": kind + "List", "metadata": map[string]any{}, "items": items}, nil
 }
+
+// lookupAny stands for a cluster that has more than we know of.
+func (c cluster) lookupAny(apiVersion, kind, namespace, name string) (map[string]any, error) {
+	found, err := c.lookup(apiVersion, kind, namespace, name)
+	if len(found) > 0 || name == "" {
+		return found, err
+	}
+	return map[string]any{
+		"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": name, "namespace": namespace},
+		"spec": map[string]any{}, "data": map[string]any{},
+	}, nil
+}

@@ -23,6 +23,7 @@ type Release struct {
 
 	Upgrade  bool   // render revision 2, with .Release.IsUpgrade
 	Live     []byte // a YAML stream of the objects that lookup finds
+	FindsAll bool   // lookup finds an empty object under any other name
 	NoSchema bool   // do not check the values against the chart's schema
 }
 

@@ -116,14 +116,14 @@ func TestWhatHelmFailsOnIsAChartError(t *testing.T) {
 		files tree
 		want  ChartError
 	}{
-		"required":      {shop("\n"+`{{ required "host is required" .Values.host }}`, nil), ChartError{a, 2, "host is required"}},
-		"syntax":        {shop("\n\n{{ nope }}", nil), ChartError{a, 3, `function "nope" not defined`}},
-		"no template":   {shop(`{{ include "x" . }}`, nil), ChartError{a, 1, `template "x" is not defined`}},
-		"wrong type":    {shop(`{{ upper 1 }}`, nil), ChartError{a, 1, "1: expected string; found 1"}},
-		"nil in helper": {shop(`{{ include "h" . }}`, tree{helpers: "{{ define \"h\" }}\n{{ .Values.tls.key.name }}{{ end }}"}), ChartError{helpers, 2, ".Values.tls is not set, so .Values.tls.key.name cannot be read"}},
-		"nil in tpl":    {shop(`{{ tpl "{{ .Values.a.b }}" . }}`, nil), ChartError{a, 1, ".Values.a is not set, so .Values.a.b cannot be read"}},
+		"required":      {shop("\n"+`{{ required "host is required" .Values.host }}`, nil), ChartError{Template: a, Line: 2, Message: "host is required"}},
+		"syntax":        {shop("\n\n{{ nope }}", nil), ChartError{Template: a, Line: 3, Message: `function "nope" not defined`}},
+		"no template":   {shop(`{{ include "x" . }}`, nil), ChartError{Template: a, Line: 1, Message: `template "x" is not defined`}},
+		"wrong type":    {shop(`{{ upper 1 }}`, nil), ChartError{Template: a, Line: 1, Message: "1: expected string; found 1"}},
+		"nil in helper": {shop(`{{ include "h" . }}`, tree{helpers: "{{ define \"h\" }}\n{{ .Values.tls.key.name }}{{ end }}"}), ChartError{Template: helpers, Line: 2, Message: ".Values.tls is not set, so .Values.tls.key.name cannot be read"}},
+		"nil in tpl":    {shop(`{{ tpl "{{ .Values.a.b }}" . }}`, nil), ChartError{Template: a, Line: 1, Message: ".Values.a is not set, so .Values.a.b cannot be read"}},
 		"schema":        {shop("", tree{"shop/values.schema.json": `{"required": ["host"]}`}), ChartError{Message: "the values do not match values.schema.json of shop: at '': missing property 'host'"}},
-		"kubeVersion":   {metadata("kubeVersion: <1.20.0"), ChartError{Message: "chart shop requires Kubernetes <1.20.0, not v1.31.0"}},
+		"kubeVersion":   {metadata("kubeVersion: <1.20.0"), ChartError{Message: "chart shop requires Kubernetes <1.20.0, not v1.31.0", KubeVersion: true}},
 		"library":       {metadata("type: library"), ChartError{Message: "chart shop is a library chart, which cannot be installed"}},
 		"dependency":    {metadata("dependencies: [{name: db}]"), ChartError{Message: "chart shop depends on db, which is not in its charts/ folder and has no repository"}},
 		"cycle":         {metadata("dependencies: [{name: me, repository: 'file://.'}]"), ChartError{Message: "depends on itself"}},

@@ -94,6 +94,9 @@ func Patch(stream []byte, patches []types.Patch, images []types.Image) ([]byte, 
 	return BuildFiles(map[string][]byte{"kustomization.yaml": k, input: stream})
 }
 
+// ErrPlugin is in the error of a build that needs a function or a plugin.
+var ErrPlugin = errors.New("-k runs no functions or plugins, so pipe kustomize build into chartmend instead")
+
 var building sync.Mutex
 
 func run(dir string, o Options, pastDuplicates bool) ([]byte, error) {
@@ -117,7 +120,7 @@ func run(dir string, o Options, pastDuplicates bool) ([]byte, error) {
 	case b.stopped != nil:
 		err = b.stopped
 	case types.IsErrOnlyBuiltinPluginsAllowed(err):
-		err = fmt.Errorf("%w; -k runs no functions or plugins, so pipe kustomize build into chartmend instead", err)
+		return nil, fmt.Errorf("%s; %w", b.secrets().Mask(err.Error()), ErrPlugin)
 	}
 	return nil, errors.New(b.secrets().Mask(err.Error()))
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -77,6 +78,23 @@ var removals = []struct {
 	{"storage.k8s.io/v1beta1", "CSIDriver CSINode StorageClass VolumeAttachment", Removal{22, "storage.k8s.io/v1"}},
 	{"storage.k8s.io/v1beta1", "CSIStorageCapacity", Removal{27, "storage.k8s.io/v1"}},
 	{"storage.k8s.io/v1beta1", "VolumeAttributesClass", Removal{37, "storage.k8s.io/v1"}},
+}
+
+// RemovedAfter yields the API version and kind of each beta that a release still serves by default.
+func RemovedAfter(release Release) iter.Seq2[string, string] {
+	const lastOnByDefault = 32 // betas that came after 1.23 are off unless they replace one that was on
+	return func(yield func(string, string) bool) {
+		for _, r := range removals {
+			if r.In <= release || r.In > lastOnByDefault || !strings.Contains(r.apiVersion, "beta") {
+				continue
+			}
+			for kind := range strings.FieldsSeq(r.kinds) {
+				if !yield(r.apiVersion, kind) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Removed returns the removal of a kind in an API version that Kubernetes once served.

@@ -1,10 +1,12 @@
 package secret
 
 import (
+	"encoding/base64"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -138,6 +140,29 @@ func fieldOf(n *yaml.Node, key string) *yaml.Node {
 		}
 	}
 	return nil
+}
+
+// MaskLine returns a line of a file with *** for each line of the values that stands in it as a value.
+func MaskLine(line string, values []string) string {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(line) && (unicode.IsLetter(rune(line[i])) || unicode.IsDigit(rune(line[i])))
+	}
+	for _, value := range values {
+		for part := range strings.Lines(value + "\n" + base64.StdEncoding.EncodeToString([]byte(value))) {
+			part = strings.TrimSpace(part)
+			for end := len(line); part != ""; {
+				at := strings.LastIndex(line[:end], part)
+				if at < 0 {
+					break
+				}
+				if after := at + len(part); !inWord(at-1) && !inWord(after) && !strings.HasPrefix(line[after:]+" ", ": ") {
+					line = line[:at] + "***" + line[after:]
+				}
+				end = at
+			}
+		}
+	}
+	return line
 }
 
 // CommonWords returns a message with *** for each run of words that its twins, made with other values, do not share.

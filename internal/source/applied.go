@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -89,10 +90,31 @@ func StreamOf(objects []Applied) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		b.WriteString("---\n")
+		if b.WriteString("---\n"); o.From != nil && o.From.Template() != "" {
+			b.WriteString("# Source: " + o.From.Template() + "\n")
+		}
 		b.Write(append(text, '\n'))
 	}
 	return b.Bytes(), nil
+}
+
+// Holding returns a loaded copy of the unit whose objects are these, and need nothing more from
+// its applier. Edit, if not nil, may change their text first.
+func (u *Unit) Holding(objects []Applied, edit func([]byte) []byte) (*Unit, error) {
+	text, err := StreamOf(objects)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", u.ID, err)
+	}
+	if edit != nil {
+		text = edit(text)
+	}
+	copied, err := u.WithText(text)
+	if err != nil {
+		return nil, err
+	}
+	copied.Files[0].Generated = true
+	copied.Revealed, copied.Delivery.PostBuild, copied.Delivery.Common, copied.Delivery.Origin = nil, nil, Metadata{}, nil
+	return copied, manifest.Load(copied.Files, nil)
 }
 
 // Locate returns where a field of one of the unit's objects is written, or else the unit's entry.

@@ -34,6 +34,9 @@ type Delivery struct {
 	// PostBuild is the substitution that runs on a Repository's unit, or nil if none does.
 	PostBuild *PostBuild
 
+	// Literal says that text such as ${NAME} reaches the cluster as it is.
+	Literal bool
+
 	// Common is what the applier puts on every object after substitution.
 	Common Metadata
 
@@ -54,6 +57,12 @@ type Delivery struct {
 
 	// Renders holds the text of two renders of the unit, if Helm was run twice.
 	Renders [2][]byte
+
+	// Others are renders of the unit that its patches will meet too, such as an upgrade's.
+	Others [][]byte
+
+	// Respelt, if set, reports whether some source of the unit writes a number otherwise than Helm and kustomize print it.
+	Respelt func(float64) bool
 
 	// Origin, if set, returns the document that kustomize built an object from, or nil.
 	Origin func(manifest.Ref) *manifest.Object

@@ -38,7 +38,7 @@ func (r *reader) directory(root string) error {
 		case err != nil || !fresh:
 		case !mentionsObjects(data):
 			r.skip(path, "no Kubernetes objects")
-		case isTemplate(data):
+		case IsTemplate(data):
 			r.skip(path, "a template")
 		default:
 			err = r.open(path, data)

@@ -35,6 +35,7 @@ type PostBuild struct {
 	Elsewhere []string
 
 	values map[string]variable // an encrypted one is missing
+	other  func(string) string // if set, it changes each
 }
 
 type variable struct {
@@ -75,6 +76,16 @@ func PostBuildOf(kustomization *manifest.Object, find func(kind kube.Kind, names
 	return pb
 }
 
+// With returns the same variables with other values, but for those from a Secret.
+func (pb *PostBuild) With(other func(value string) string) *PostBuild {
+	if pb == nil {
+		return nil
+	}
+	changed := *pb
+	changed.other = other
+	return &changed
+}
+
 // A Substitution is an object after Flux has substituted its variables.
 type Substitution struct {
 	*manifest.Object
@@ -104,6 +115,9 @@ func (pb *PostBuild) SubstituteSecrets(o *manifest.Object, as func(value string)
 	s := Substitution{Object: o}
 	if pb == nil || subst.OptedOut(o) {
 		return s, nil
+	} else if pb.Optional {
+		s.Unknown = o.Root().Unknown()
+		return s, nil
 	}
 	text, err := yaml.Marshal(o.Root()) // as kustomize writes it, without the quotes that it does not need
 	if err != nil || !bytes.ContainsAny(text, `$\`) {
@@ -117,6 +131,9 @@ func (pb *PostBuild) SubstituteSecrets(o *manifest.Object, as func(value string)
 		case known && !found.fromSecret:
 			s.Values = append(s.Values, found.value)
 			s.Unknown = s.Unknown || strings.Contains(found.value, "${") // its source has a variable of its own
+			if pb.other != nil {
+				return pb.other(found.value), true
+			}
 			return found.value, true
 		case known && as != nil:
 			return as(found.value), true

@@ -92,6 +92,14 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Reason }
 
+// Fail gives the unit a fault. A stray one is never broken: it may be applied with more than we see.
+func (u *Unit) Fail(f Fault) {
+	if u.Stray && f.Status == Broken {
+		f.Status, f.Reason = NotInspected, "no cluster of the repository applies it, and on its own it fails: "+f.Reason
+	}
+	u.Fault = &f
+}
+
 // Status returns the unit's status.
 func (u *Unit) Status() Status {
 	if u.Fault == nil {
@@ -105,6 +113,9 @@ func (u *Unit) Status() Status {
 func Unseen(cluster []*Unit) func(namespace string) string {
 	byNamespace, first := map[string]string{}, ""
 	for _, u := range slices.Backward(cluster) {
+		if u.Stray {
+			first, byNamespace[""] = "the rest of its cluster", "the rest of its cluster"
+		}
 		if u.Fault != nil && len(u.Files) == 0 || u.Uncertain != "" {
 			first = u.ID.Ref.String()
 			for _, namespace := range u.Namespaces {

@@ -10,10 +10,10 @@ import (
 
 var errTemplate = errors.New("a template")
 
-// isTemplate reports whether Jinja, Go's templates, ERB or Terraform must run before the file
+// IsTemplate reports whether Jinja, Go's templates, ERB or Terraform must run before the file
 // is a manifest. Manifests hold such text too, in alerts and dashboards, so it
 // counts only where it breaks the YAML or stands in for a value.
-func isTemplate(data []byte) bool {
+func IsTemplate(data []byte) bool {
 	var tagged []int
 	n := 0
 	for line := range bytes.Lines(data) {

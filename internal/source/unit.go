@@ -25,6 +25,9 @@ type Unit struct {
 	// Namespaces are those in which it may have objects that we do not see. An empty one is any.
 	Namespaces []string
 
+	// Stray says that none of the repository's clusters applies it, so what stands beside it is not known.
+	Stray bool
+
 	Delivery    Delivery
 	Destination Destination
 
@@ -69,7 +72,7 @@ func Of(files ...*manifest.File) *Unit { return &Unit{Files: files} }
 // NotInspected returns what was skipped, and the charts that the objects of a loaded unit only name.
 func (u *Unit) NotInspected() []Skip {
 	skips := slices.Clip(u.Skipped)
-	if u.Delivery.Repository || u.Delivery.Applier == Helm {
+	if u.ID.Cluster != "" { // it has a unit of its own
 		return skips
 	}
 	for _, f := range u.Files {
