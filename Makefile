@@ -23,7 +23,7 @@ test: ## Run the unit tests; with CHARTMEND_CORPUS, on real charts too
 	go test ./...
 
 update: ## Rewrite the fixtures' expectations, the config's schema and the tables in docs/
-	CHARTMEND_UPDATE=1 go test -p 1 . ./transformers/... ./internal/config -run 'Fixtures$$|IsGenerated'
+	CHARTMEND_UPDATE=1 go test -p 1 . ./transformers/... ./internal/config ./internal/scenarios -run 'Fixtures$$|IsGenerated'
 
 schema: ## Rewrite the table of built-in kinds, from a real API server
 	cd e2e && CHARTMEND_UPDATE=1 go test -count=1 ./schema/table

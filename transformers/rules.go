@@ -18,6 +18,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/references"
 	"github.com/chartmend/chartmend/transformers/reloader"
 	"github.com/chartmend/chartmend/transformers/validation"
+	"github.com/chartmend/chartmend/transformers/verdict"
 	"github.com/chartmend/chartmend/transformers/websocket"
 )
 
@@ -26,6 +27,7 @@ import (
 // and no part of the supported API.
 func Rules(cfg Config) []rule.Rule {
 	return slices.Concat(
+		verdict.Rules(),
 		document.Rules(func() []string { return rule.IDs(Rules(cfg)) }),
 		apiversion.Rules(cfg.KubeVersion),
 		validation.Rules(cfg.KubeVersion),
@@ -35,7 +37,7 @@ func Rules(cfg Config) []rule.Rule {
 		references.Rules(),
 		openport.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
-		reloader.Rules(cfg.Reload, cfg.Flux.Variables), // its checksum and its choice of port must see the other repairs
+		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // last: it shields what the others add
 	)
 }

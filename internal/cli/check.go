@@ -26,14 +26,14 @@ func checkCommand() *cobra.Command {
 			if !slices.Contains(formats, format) {
 				return fmt.Errorf("--output: %w", suggest.Unknown("format", format, formats))
 			}
-			result, _, err := o.previewWithDiff(cmd, paths)
+			result, _, err := o.preview(cmd, paths, run.Options{Hints: true}, false)
 			if err != nil {
 				return err
 			}
 			if err := o.writeReport(result); err != nil {
 				return err
 			}
-			if err := emit(cmd, render(cmd, result, format)); err != nil {
+			if err := emit(cmd, present(cmd, result, format)); err != nil {
 				return err
 			}
 			if result.Repairable() || result.Left(rule.Error) {
@@ -48,7 +48,7 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
-func render(cmd *cobra.Command, result *run.Result, format string) []byte {
+func present(cmd *cobra.Command, result *run.Result, format string) []byte {
 	switch format {
 	case "json":
 		return report.JSON(result)

@@ -2,10 +2,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,6 +24,8 @@ const (
 	exitDone     = 0
 	exitFailed   = 1 // see failure
 	exitUnusable = 2 // input, config or arguments; or output that could not be written
+
+	exitInterrupted = 130
 )
 
 // A failure ends a run that did its work but must not pass. Its reason is nil if
@@ -39,7 +45,7 @@ func failIf(reason error) error {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
 	root.AddCommand(
-		fixCommand(), checkCommand(), diffCommand(), exportCommand(),
+		fixCommand(), checkCommand(), diffCommand(), exportCommand(), renderCommand(),
 		explainCommand(), schemaCommand(), versionCommand(), inPodCommand(),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
@@ -50,7 +56,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 
-	err := root.Execute()
+	ctx := context.Background()
+	if cmd, _, _ := root.Find(args); !cmd.Hidden { // what runs in a pod has its own use for signals
+		var stop func()
+		ctx, stop = interruptible(ctx)
+		defer stop()
+	}
+	err := root.ExecuteContext(ctx)
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
 	failed, ran := errors.AsType[failure](err)
 	if err != nil && (!ran || failed.reason != nil) {
 		_, _ = fmt.Fprintln(stderr, "chartmend:", err)
@@ -62,6 +77,26 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitFailed
 	}
 	return exitUnusable
+}
+
+// interruptible returns a context that a signal ends, so that workers and temporary folders
+// are cleared away. What cannot be stopped, such as a read of stdin, gets a moment and no more.
+func interruptible(parent context.Context) (context.Context, func()) {
+	const grace = 2 * time.Second
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	done := make(chan struct{})
+	cancelExit := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(grace):
+			os.Exit(exitInterrupted)
+		case <-done:
+		}
+	})
+	return ctx, func() {
+		cancelExit()
+		close(done)
+		stop()
+	}
 }
 
 // emit writes the command's output in one piece.

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/chartmend/chartmend/internal/run"
 )
 
 func diffCommand() *cobra.Command {
@@ -11,11 +13,7 @@ func diffCommand() *cobra.Command {
 		Short: "Show what fix would do, as a unified diff",
 		Long:  "Show what fix would do, as a unified diff. Exits 1 if there is something to repair.\n\n" + inputHelp,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			result, diffFor, err := o.previewWithDiff(cmd, paths)
-			if err != nil {
-				return err
-			}
-			diff, err := diffFor(terminal(cmd.OutOrStdout()))
+			result, diff, err := o.preview(cmd, paths, run.Options{}, true)
 			if err != nil {
 				return err
 			}

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/chartmend/chartmend/internal/apps"
-	"github.com/chartmend/chartmend/internal/repo"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/suggest"
 	"github.com/chartmend/chartmend/transformers"
@@ -54,9 +53,6 @@ func explain(topic string, own []apps.Profile) ([]byte, error) {
 	rules, profiles := allRules(), apps.NewSet(own)
 	if i := slices.Index(rule.IDs(rules), topic); i >= 0 {
 		return []byte(rules[i].Page()), nil
-	}
-	if topic == repo.StaleRule {
-		return []byte(repo.StalePage), nil
 	}
 	if topic == allProfiles {
 		return listProfiles(profiles), nil

@@ -29,6 +29,6 @@ func TestExplainPrintsTheUsersProfileMergedWithItsParent(t *testing.T) {
 	assert.Contains(t, profile, "linkDir: /etc/nginx")
 }
 
-func TestExplainKnowsTheFindingThatIsNoRule(t *testing.T) {
-	assert.Contains(t, run("", "explain", "stale-patch").stdout, "Run `chartmend fix -w --repo DIR`")
+func TestExplainKnowsTheFindingsAboutARepository(t *testing.T) {
+	assert.Contains(t, run("", "explain", "stale-patch").stdout, "`chartmend fix -w --repo`")
 }

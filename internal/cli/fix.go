@@ -39,21 +39,9 @@ func fixCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *options) repair(cmd *cobra.Command, paths []string, inPlace bool) (*run.Result, error) {
-	input, cfg, err := o.open(cmd, paths)
-	if err != nil {
-		return nil, err
-	}
-	// kpt writes a function's output back into the package.
-	if !inPlace && (len(input.Files) == 0 || input.Files[0].ResourceList() == nil) {
-		input.Destination = source.Stream
-	}
-	return run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{})
-}
-
 // fix prints the whole stream even when the run fails, and nothing after an error.
 func (o *options) fix(cmd *cobra.Command, paths []string) error {
-	result, err := o.repair(cmd, paths, false)
+	result, err := o.run(cmd, paths, source.Stream, run.Options{})
 	if err != nil {
 		return err
 	}
@@ -74,7 +62,7 @@ func (o *options) rewrite(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 || slices.Contains(paths, "-") {
 		return errors.New("-w needs files or directories; it cannot rewrite stdin or a kustomization's output")
 	}
-	result, err := o.repair(cmd, paths, true)
+	result, err := o.run(cmd, paths, source.Files, run.Options{})
 	if err != nil {
 		return err
 	}
@@ -87,6 +75,8 @@ func (o *options) commit(cmd *cobra.Command, result *run.Result, write func() er
 	if reason != nil {
 		result = result.Unapplied()
 		reason = fmt.Errorf("%w; no file was rewritten", reason)
+	} else if err := cmd.Context().Err(); err != nil {
+		return err
 	} else if err := write(); err != nil {
 		return err
 	}

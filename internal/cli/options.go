@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,10 @@ import (
 type options struct {
 	configFile string
 	reportFile string
+	against    string
 	buildFlags
+
+	fileConfig transformers.Config // before the flags
 
 	adjust func(kustomize.Options) kustomize.Options // if set, changes how -k builds
 }
@@ -66,6 +70,8 @@ func (o *options) config(cmd *cobra.Command) (cfg transformers.Config, err error
 		return cfg, err
 	}
 	if cfg, err = readConfig(o.configFile); err == nil {
+		o.fileConfig = cfg
+		cfg.Enable, cfg.Disable = slices.Clone(cfg.Enable), slices.Clone(cfg.Disable)
 		err = o.overlay(cmd, &cfg)
 	}
 	return cfg, err
@@ -143,11 +149,15 @@ func (o *options) overlay(cmd *cobra.Command, cfg *transformers.Config) error {
 	return nil
 }
 
-// preview works out the repairs for a command that shows them, whatever the config's mode.
-func (o *options) preview(cmd *cobra.Command, paths []string) (*run.Result, error) {
+// run repairs any input but a repository, in memory.
+func (o *options) run(cmd *cobra.Command, paths []string, destination source.Destination, options run.Options) (*run.Result, error) {
 	input, cfg, err := o.open(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	return run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{Preview: true, Hints: cmd.Name() == "check"})
+	// kpt writes a function's output back into the package.
+	if len(input.Files) == 0 || input.Files[0].ResourceList() == nil {
+		input.Destination = destination
+	}
+	return run.Run(cmd.Context(), input.Snapshot(), cfg, options)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,34 +13,36 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chartmend/chartmend/internal/helm"
-	"github.com/chartmend/chartmend/internal/repo"
+	"github.com/chartmend/chartmend/internal/place"
+	"github.com/chartmend/chartmend/internal/render"
 	"github.com/chartmend/chartmend/internal/report"
 	"github.com/chartmend/chartmend/internal/run"
-	"github.com/chartmend/chartmend/transformers"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // repoOptions are the flags of the commands that can take a whole repository.
 type repoOptions struct {
 	options
-	dir  string
-	helm helm.Options
+	dir     string
+	cluster string
+	helm    helm.Options
 }
 
 const repoHelp = `
 
-With --repo DIR, INPUT is a whole Flux repository. Each Flux Kustomization and each
-kustomization that no other uses is built, and each HelmRelease is inflated through
-the helm on PATH. The repairs become patches, where Flux reads them. The config is
-DIR/chartmend.yaml.`
+With --repo DIR, INPUT is a whole GitOps repository. Each Flux Kustomization and each
+kustomization that no other uses is built, and each HelmRelease is rendered. The repairs
+become patches, where Flux reads them. The config is DIR/chartmend.yaml.`
 
 func (o *repoOptions) register(cmd *cobra.Command) {
 	o.options.register(cmd)
 	cmd.Long += repoHelp
 	flags := cmd.Flags()
-	flags.StringVar(&o.dir, "repo", "", "take the Flux repository in `DIR` as the input")
+	flags.StringVar(&o.dir, "repo", "", "take the GitOps repository in `DIR` as the input")
+	flags.StringVar(&o.cluster, "cluster", "", "with --repo, only the cluster that reports call `NAME`")
 	flags.StringVar(&o.helm.Charts, "charts", "", "with --repo, use the charts in `DIR` instead of pulling them")
 	flags.BoolVar(&o.helm.Offline, "offline", false, "with --repo, pull no chart")
-	flags.DurationVar(&o.helm.Timeout, "helm-timeout", helm.DefaultTimeout, "with --repo, stop a run of Helm after `DURATION`")
+	flags.DurationVar(&o.helm.Timeout, "helm-timeout", helm.DefaultTimeout, "with --repo, stop a render or a pull after `DURATION`")
 	_ = cmd.MarkFlagDirname("repo")
 	_ = cmd.MarkFlagDirname("charts")
 	cmd.PreRunE = o.check
@@ -48,7 +51,7 @@ func (o *repoOptions) register(cmd *cobra.Command) {
 func (o *repoOptions) check(cmd *cobra.Command, paths []string) error {
 	given := cmd.Flags().Changed
 	if o.dir == "" {
-		for _, flag := range []string{"repo", "charts", "offline", "helm-timeout"} {
+		for _, flag := range []string{"repo", "cluster", "charts", "offline", "helm-timeout"} {
 			if given(flag) {
 				return fmt.Errorf("--%s needs a repository: --repo DIR", flag)
 			}
@@ -60,64 +63,154 @@ func (o *repoOptions) check(cmd *cobra.Command, paths []string) error {
 		return errors.New("give either --repo, -k or files")
 	case given("load-restrictor"):
 		return errors.New("--load-restrictor is for -k; as in Flux, a build under --repo may read any file of the repository")
+	case given("cluster") && given("write"):
+		return errors.New("-w cannot be limited by --cluster, since clusters share files")
 	case o.helm.Timeout <= 0:
 		return errors.New("--helm-timeout must be more than 0s")
 	}
 	return nil
 }
 
-// repoConfig reads the config at the repository's root, unless another is given.
-func (o *repoOptions) repoConfig(cmd *cobra.Command) (transformers.Config, error) {
-	if own := filepath.Join(o.dir, repo.ConfigFile); o.configFile == "" {
+// A repository is the input of --repo. It must be closed.
+type repository struct {
+	renderer *render.Renderer
+	tree     *render.Tree
+	requests *place.Requests
+	erase    func()
+
+	before     *render.Repository // under --against, unless that names a saved render
+	beforeText []byte
+}
+
+// openRepo reads the config at the repository's root, unless another is given, and the previous state.
+func (o *repoOptions) openRepo(cmd *cobra.Command) (*repository, error) {
+	if own := filepath.Join(o.dir, render.ConfigFile); o.configFile == "" {
 		if _, err := os.Lstat(own); err == nil {
 			o.configFile = own
 		}
 	}
-	return o.config(cmd)
+	cfg, err := o.config(cmd)
+	if err != nil {
+		return nil, err
+	}
+	r := &repository{}
+	if r.tree, err = render.Open(cmd.Context(), o.dir); err != nil {
+		return nil, err
+	}
+	r.requests = place.Resume(r.tree.Requests, o.fileConfig, cfg, cmd.Flags().Changed)
+	options := render.Options{
+		Helm: o.helm, KubeVersion: r.requests.Config.KubeVersion, APIVersions: o.apiVersions,
+		EnableHelm: o.enableHelm, Twice: r.requests.Config.For != "",
+	}
+	options.Progress, r.erase = progress(cmd)
+	if r.renderer, err = render.New(options); err != nil {
+		return nil, err
+	}
+	if err := r.readPrevious(cmd.Context(), o.against); err != nil {
+		r.close()
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	return r, nil
 }
 
-func (o *repoOptions) repairRepo(cmd *cobra.Command, cfg transformers.Config) (*repo.Result, error) {
-	show, erase := progress(cmd)
-	defer erase()
-	return repo.Repair(o.dir, cfg, repo.Options{Helm: o.helm, APIVersions: o.apiVersions, EnableHelm: o.enableHelm, Progress: show})
+func (r *repository) close() {
+	r.erase()
+	r.renderer.Close()
 }
 
-// previewWithDiff is preview for any input, with a function that gives the diff.
-func (o *repoOptions) previewWithDiff(cmd *cobra.Command, paths []string) (*run.Result, func(report.Terminal) ([]byte, error), error) {
-	if o.dir == "" {
-		result, err := o.preview(cmd, paths)
-		return result, func(t report.Terminal) ([]byte, error) { return report.Diff(result, t) }, err
+// readPrevious takes a revision, another checkout, or a file that chartmend render wrote.
+func (r *repository) readPrevious(ctx context.Context, against string) (err error) {
+	var tree *render.Tree
+	switch info, missing := os.Stat(against); {
+	case against == "":
+		return nil
+	case missing != nil || r.tree.HasRevision(ctx, against):
+		tree, err = r.renderer.OpenRevision(ctx, r.tree, against)
+	case info.IsDir():
+		tree, err = r.tree.OpenFolder(against)
+	default:
+		r.beforeText, err = os.ReadFile(against)
+		return err
 	}
-	cfg, err := o.repoConfig(cmd)
-	if err != nil {
+	if err == nil {
+		r.before, err = r.renderer.Render(ctx, tree, render.View{AsItStands: true})
+	}
+	if errors.Is(err, render.ErrEmpty) && tree.IsRevision() { // this change adds all there is
+		r.before, err = &render.Repository{}, nil
+	}
+	return err
+}
+
+// render returns the repository's present state, and its previous one if that was asked for.
+func (r *repository) render(ctx context.Context, view render.View) (now *render.Repository, previous *source.Snapshot, err error) {
+	view.Previous = r.before
+	if now, err = r.renderer.Render(ctx, r.tree, view); err != nil {
 		return nil, nil, err
 	}
-	result, err := o.repairRepo(cmd, cfg)
-	if err != nil {
-		return nil, nil, err
-	}
-	return result.Unapplied(), func(t report.Terminal) (diff []byte, err error) {
-		for _, c := range result.Changes {
-			before, after, err := c.Masked()
-			if err != nil {
-				return nil, err
-			}
-			diff = append(diff, report.DiffOf(c.Path, before, after, t)...)
+	if r.before != nil {
+		previous = r.before.Snapshot()
+	} else if r.beforeText != nil {
+		if previous, err = source.ReadRender(r.beforeText, now.Snapshot()); err != nil {
+			return nil, nil, fmt.Errorf("--against: %w", err)
 		}
-		return diff, nil
-	}, nil
+	}
+	return now, previous, nil
+}
+
+// repair works out the repairs, and writes nothing.
+func (r *repository) repair(ctx context.Context, options run.Options) (*run.Result, *place.Placer, error) {
+	now, previous, err := r.render(ctx, render.View{})
+	if err == nil {
+		err = now.CheckCluster(options.Cluster)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	placer := place.New(ctx, now, r.requests)
+	options.Placer, options.Previous, options.Accepted = placer, previous, r.requests.Accepted
+	result, err := run.Run(ctx, now.Snapshot(), r.requests.Config, options)
+	return result, placer, err
+}
+
+// preview works out the repairs of any input to show them, whatever the config's mode, and their diff if that is wanted.
+func (o *repoOptions) preview(cmd *cobra.Command, paths []string, options run.Options, withDiff bool) (result *run.Result, diff []byte, err error) {
+	options.Preview, options.Cluster = true, o.cluster
+	t := terminal(cmd.OutOrStdout())
+	if o.dir == "" {
+		if result, err = o.run(cmd, paths, source.Files, options); err == nil && withDiff {
+			diff, err = report.Diff(result, t)
+		}
+		return result, diff, err
+	}
+	r, err := o.openRepo(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.close()
+	result, placer, err := r.repair(cmd.Context(), options)
+	if err != nil || !withDiff {
+		return result, nil, err
+	}
+	for _, c := range placer.ChangesFor(o.cluster) {
+		before, after, err := c.Masked()
+		if err != nil {
+			return nil, nil, err
+		}
+		diff = append(diff, report.DiffOf(c.Path, before, after, t)...)
+	}
+	return result, diff, nil
 }
 
 func (o *repoOptions) rewriteRepo(cmd *cobra.Command) error {
-	cfg, err := o.repoConfig(cmd)
+	r, err := o.openRepo(cmd)
 	if err != nil {
 		return err
 	}
-	result, err := o.repairRepo(cmd, cfg)
-	if err != nil {
+	result, placer, err := r.repair(cmd.Context(), run.Options{})
+	if r.close(); err != nil {
 		return err
 	}
-	return o.commit(cmd, result.Result, result.Write)
+	return o.commit(cmd, result, placer.Write)
 }
 
 // progress keeps one line on stderr up to date, if that is a terminal.

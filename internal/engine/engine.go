@@ -169,7 +169,7 @@ func indexOf(objects []*manifest.Object) *kube.Index {
 
 func (e Engine) unmatchedAcceptances(index *kube.Index) (findings []Finding) {
 	for i, a := range e.Accept {
-		if a.Target != nil && len(index.Select(*a.Target)) == 0 {
+		if a.Target != nil && !a.Optional && len(index.Select(*a.Target)) == 0 {
 			f := locate(a.Rule, rule.Unmatched(fmt.Sprintf("accept[%d].target", i), *a.Target, "object"))
 			f.Outcome = Unmet
 			findings = append(findings, f)
@@ -202,7 +202,8 @@ func (j *job) visit(o *manifest.Object) error {
 	return nil
 }
 
-func (e Engine) excluded(ruleID string, o *manifest.Object) bool {
+// Excluded reports whether the user keeps a rule away from an object.
+func (e Engine) Excluded(ruleID string, o *manifest.Object) bool {
 	return slices.ContainsFunc(kube.IgnoredRules(o), func(id string) bool { return id == ruleID || id == "all" }) ||
 		slices.ContainsFunc(e.Exclude, func(t kube.Target) bool { return t.Matches(o) })
 }

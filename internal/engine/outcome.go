@@ -11,7 +11,7 @@ import (
 
 // decide applies a finding's fix, if it may, and records the outcome.
 func (t *turn) decide(reported rule.Finding) {
-	if o := reported.At.Object(); o != nil && t.excluded(t.rule.ID, o) {
+	if o := reported.At.Object(); o != nil && t.Excluded(t.rule.ID, o) {
 		return
 	}
 	f := locate(t.rule.ID, reported)
@@ -23,7 +23,7 @@ func (t *turn) decide(reported rule.Finding) {
 		t.leave(f, reported.Requested && f.Severity == rule.Error)
 		return
 	}
-	if t.holdBack(f, reported) {
+	if t.holdBack(&f, reported) {
 		return
 	}
 	changes, err := manifest.Apply(reported.Fix, t.permit)
@@ -37,7 +37,7 @@ func (t *turn) decide(reported rule.Finding) {
 }
 
 // holdBack records a finding whose fix must not be applied, and reports whether it did.
-func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
+func (t *turn) holdBack(f *Finding, reported rule.Finding) bool {
 	if !reported.Suggestion && reported.RestsOn == 0 && len(t.partial) == 0 && !t.guarded {
 		return false
 	}
@@ -45,15 +45,19 @@ func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
 	if err == nil && len(changes) == 0 {
 		return true
 	}
-	if why := t.unproven(reported, changes); (why != "" || reported.Suggestion) && !t.accepts(f.Rule, f.Object) {
-		if err == nil {
+	why := t.unproven(reported, changes)
+	if f.Accepted = why != "" || reported.Suggestion; f.Accepted && !t.accepts(f.Rule, f.Object) {
+		f.Accepted = false
+		if hold := t.held(f, changes); hold.Reason != "" && !hold.Suggestion { // to accept it would not help
+			f.Remedy += "; chartmend cannot write that, since " + hold.Reason
+		} else if err == nil {
 			f.Outcome = Suggested
 		}
 		if why != "" {
 			f.Message += " (not certain: " + why + ")"
 			f.Severity = rule.Warning
 		}
-		t.leave(f, reported.Requested && why != "")
+		t.leave(*f, reported.Requested && why != "")
 		return true
 	}
 	if err != nil {
@@ -71,16 +75,17 @@ func (t *turn) holdBack(f Finding, reported rule.Finding) bool {
 	if f.Severity == rule.Info {
 		f.Severity = rule.Warning
 	}
-	t.leave(f, reported.Requested)
+	t.leave(*f, reported.Requested)
 	return true
 }
 
 // held asks each unit that a fix would change.
-func (t *turn) held(f Finding, changes []manifest.Change) source.Hold {
+func (t *turn) held(f *Finding, changes []manifest.Change) source.Hold {
 	var asked *member
 	for _, c := range changes {
 		if m := t.memberOf(c.Object); m != asked && m.Hold != nil && c.Op != manifest.Require {
-			if hold := m.Hold(f.Rule, changes); hold.Reason != "" && (!hold.Suggestion || !t.accepts(f.Rule, f.Object)) {
+			hold := m.Hold(f.Rule, changes)
+			if hold.Reason != "" && (!hold.Suggestion || !t.accepts(f.Rule, f.Object)) {
 				return hold
 			}
 			asked = m
@@ -109,7 +114,7 @@ func (t *turn) leave(f Finding, unmet bool) {
 
 func (t *turn) permit(o *manifest.Object) error {
 	switch {
-	case t.excluded(t.rule.ID, o):
+	case t.Excluded(t.rule.ID, o):
 		return fmt.Errorf("it would change %s, which is excluded or ignored", o)
 	case t.touched[o]:
 		return errors.New("it waits for the rule's next turn") // which replaces this finding

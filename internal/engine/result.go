@@ -37,6 +37,7 @@ type Finding struct {
 	Remedy   string
 	Outcome  Outcome
 	Changes  []manifest.Change // what the repair did
+	Accepted bool              // its fix was a suggestion, which the user accepted
 	Lasting  bool              // as in its rule
 
 	Object   *manifest.Object // nil for a finding about the config

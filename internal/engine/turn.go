@@ -87,7 +87,7 @@ func (s *scope) newTurn() *turn {
 	t.pass = rule.Pass{
 		Units: s.units, Previous: s.Previous, Unit: s.units[0], Unseen: s.unseen, Memo: map[reflect.Type]any{},
 		UnitOf:   func(o *manifest.Object) *source.Unit { return s.memberOf(o).Unit },
-		Excluded: func(o *manifest.Object) bool { return s.excluded(t.rule.ID, o) },
+		Excluded: func(o *manifest.Object) bool { return s.Excluded(t.rule.ID, o) },
 		Partial:  func(o *manifest.Object) bool { return s.partial[o] != "" },
 		Report:   t.report,
 	}
@@ -123,7 +123,7 @@ func (t *turn) take(position int) (err error) {
 		t.runPerUnit(position)
 	case t.object == nil:
 		r.Run(&t.pass)
-	case !t.object.Removed() && !t.excluded(r.ID, t.object):
+	case !t.object.Removed() && !t.Excluded(r.ID, t.object):
 		m := t.memberOf(t.object)
 		if r.PerUnit {
 			r = &m.rules[position]

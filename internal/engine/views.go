@@ -97,8 +97,9 @@ func shiftsItems(c manifest.Change) bool {
 
 // An Acceptance applies a rule's suggestions: all, or those on the target's objects.
 type Acceptance struct {
-	Rule   string
-	Target *kube.Target
+	Rule     string
+	Target   *kube.Target
+	Optional bool // the target need not match anything
 }
 
 func (e Engine) accepts(ruleID string, o *manifest.Object) bool {

@@ -1,12 +1,12 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
@@ -19,7 +19,8 @@ import (
 type Base struct {
 	Dir     string
 	Options kustomize.Options
-	Out     Folder // of the Component, which the kustomization may list already
+	Out     Folder  // of the Component, which the kustomization may list already
+	Lasting []Entry // the patches in it that stay
 
 	file          string // its kustomization file
 	kustomization types.Kustomization
@@ -27,6 +28,7 @@ type Base struct {
 
 	// What a build with the options from Prepare has shown.
 	input      *kustomize.Overlay
+	noted      bool
 	transforms bool // patches may find other objects than the build gave
 	charts     bool // Helm runs, so values may be random
 }
@@ -40,13 +42,7 @@ func (b *Base) Prepare(options kustomize.Options) kustomize.Options {
 	b.input = b.overlay(empty)
 	options.FS = b.input
 	options.Visit = func(path string, k types.Kustomization) {
-		b.charts = b.charts || len(k.HelmCharts)+len(k.HelmChartInflationGenerator) > 0
-		collects := types.Kustomization{TypeMeta: k.TypeMeta, MetaData: k.MetaData, Resources: k.Resources, Components: k.Components}
-		collects.HelmCharts, collects.HelmGlobals = k.HelmCharts, k.HelmGlobals
-		if len(k.Patches) == 0 {
-			collects.Patches = k.Patches
-		}
-		b.transforms = b.transforms || !reflect.DeepEqual(k, collects)
+		b.Note(k)
 		if b.Options.Visit != nil {
 			b.Options.Visit(path, k)
 		}
@@ -54,30 +50,38 @@ func (b *Base) Prepare(options kustomize.Options) kustomize.Options {
 	return options
 }
 
+// Note takes account of a kustomization that the input was built from.
+func (b *Base) Note(k types.Kustomization) {
+	b.noted, b.charts = true, b.charts || len(k.HelmCharts)+len(k.HelmChartInflationGenerator) > 0
+	collects := types.Kustomization{TypeMeta: k.TypeMeta, MetaData: k.MetaData, Resources: k.Resources, Components: k.Components}
+	collects.HelmCharts, collects.HelmGlobals = k.HelmCharts, k.HelmGlobals
+	if len(k.Patches) == 0 {
+		collects.Patches = k.Patches
+	}
+	if len(k.Images) == 0 {
+		collects.Images = k.Images
+	}
+	b.transforms = b.transforms || !reflect.DeepEqual(k, collects)
+}
+
 // onlyCollects reports whether patches find each object just as the build gave it,
 // and nothing changes it after them.
-func (b *Base) onlyCollects() bool { return b == nil || b.input != nil && !b.transforms }
+func (b *Base) onlyCollects() bool { return b == nil || b.noted && !b.transforms }
 
 // load reads the kustomization file.
 func (b *Base) load() error {
 	if b == nil {
 		return nil
 	}
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		b.file = filepath.Join(b.Dir, name)
-		data, err := b.Options.Disk().ReadFile(b.file)
-		if err != nil {
-			continue
-		}
-		b.kustomization = types.Kustomization{}
-		err = b.kustomization.Unmarshal(data)
-		isOut := func(entry string) bool {
-			return files.RealPath(filepath.Join(b.Dir, entry)) == files.RealPath(string(b.Out))
-		}
-		b.listsOut = b.input != nil && b.input.Used || b.Out != "" && slices.ContainsFunc(b.kustomization.Components, isOut)
-		return err
+	b.file = cmp.Or(kustomize.FileIn(b.Options.Disk(), b.Dir), filepath.Join(b.Dir, kustomizationFile)) // Flux generates that one
+	data, err := b.Options.Disk().ReadFile(b.file)
+	if err != nil {
+		return fmt.Errorf("%s: export needs a kustomization on this machine", b.Dir)
 	}
-	return fmt.Errorf("%s: export needs a kustomization on this machine", b.Dir)
+	k := kustomize.Decode(b.file, data)
+	isOut := func(entry string) bool { return k.Resolve(entry) == files.RealPath(string(b.Out)) }
+	b.kustomization, b.listsOut = k.Kustomization, b.input != nil && b.input.Used || b.Out != "" && slices.ContainsFunc(k.Components, isOut)
+	return k.Err
 }
 
 func (b *Base) overlay(e *Export) *kustomize.Overlay {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
@@ -42,15 +40,15 @@ type Export struct {
 	created []*manifest.Object
 }
 
-// A Patch tests and changes one object. An object that is removed has two: one
-// that tests it, and one that deletes it.
+// A Patch tests and changes one object, or only tests what the repair of another rests on.
+// An object that is removed has two: one that tests it, and one that deletes it.
 type Patch struct {
+	Entry
 	Object *manifest.Object
-	Rules  []string
-	Target types.Selector
-	Text   string
 
-	exact      *selector // nil if no exact selector tells the object from the others
+	// Lasting says that it keeps an earlier value. It comes before the object's other patch.
+	Lasting bool
+
 	operations []operation
 }
 
@@ -61,15 +59,6 @@ func (e *Export) Patches() []Patch { return e.patches }
 
 // Created returns the objects that a Component adds.
 func (e *Export) Created() []*manifest.Object { return e.created }
-
-// Without returns the export less its patches for some objects, and less those that it adds.
-func (e *Export) Without(leftOut func(*manifest.Object) bool) (*Export, error) {
-	rest := &Export{form: e.form, scope: e.scope}
-	rest.patches = slices.DeleteFunc(slices.Clone(e.patches), func(p Patch) bool { return leftOut(p.Object) })
-	rest.created = slices.DeleteFunc(slices.Clone(e.created), leftOut)
-	rest.Notes = rest.notes()
-	return rest, rest.write()
-}
 
 // ErrNoObjects refuses an export that would only erase the last one.
 var ErrNoObjects = errors.New("the input has no objects, so nothing was written; did the command that renders it fail?")
@@ -97,14 +86,27 @@ func New(result *engine.Result, form Form, base *Base) (*Export, error) {
 			return nil, err
 		}
 	}
-	e, err := s.export(inferred)
-	if refusal, ok := errors.AsType[*RefusalError](err); ok && refusal.Obstacles[0].Mismatch && base != nil {
-		var probed *unresolved
-		if probed, err = base.probe(form, s.changed); err == nil {
-			e, err = s.export(probed)
+	for _, text := range result.Delivery.Others {
+		other, err := parse(text)
+		if err != nil {
+			return nil, err
+		}
+		inferred.noteRandom(s.changed, other)
+	}
+	for {
+		e, err := s.export(inferred)
+		refusal, refused := errors.AsType[*RefusalError](err)
+		if refused && refusal.Obstacles[0].Mismatch && base != nil {
+			var probed *unresolved
+			if probed, err = base.probe(form, s.changed); err == nil {
+				e, err = s.export(probed)
+			}
+			refusal, refused = errors.AsType[*RefusalError](err)
+		}
+		if !refused || !s.dropEvidence(refusal.Obstacles) {
+			return e, err
 		}
 	}
-	return e, err
 }
 
 func (s *scope) export(u *unresolved) (*Export, error) {
@@ -114,13 +116,7 @@ func (s *scope) export(u *unresolved) (*Export, error) {
 			e.created = append(e.created, o)
 			continue
 		}
-		p := Patch{Object: o, Rules: s.rules[o]}
-		p.Target, p.exact = s.target(o, u.name(o))
-		bodies := [][]operation{operations(o, u.random, s.credentials)}
-		if o.Removed() {
-			bodies = append(bodies, nil)
-		}
-		for _, p.operations = range bodies {
+		for _, p := range s.patchesOf(o, u) {
 			var err error
 			if p.Text, err = p.text(s.form, u); err != nil {
 				return nil, err
@@ -139,6 +135,27 @@ func (s *scope) export(u *unresolved) (*Export, error) {
 	}
 	e.Notes = e.notes()
 	return e, nil
+}
+
+// patchesOf returns an object's patches, with no text yet.
+func (s *scope) patchesOf(o *manifest.Object, u *unresolved) (patches []Patch) {
+	for _, lasting := range []bool{true, false} {
+		p := Patch{Object: o, Lasting: lasting, Entry: Entry{Rules: slices.DeleteFunc(slices.Clone(s.rules[o]), func(id string) bool { return s.lastingRules[id] != lasting })}}
+		if len(p.Rules) == 0 {
+			continue
+		}
+		p.operations = operations(o, u.random, s.credentials, func(c manifest.Change) bool { return s.lasting[keyOf(c)] == lasting })
+		if p.Target, p.exact = s.target(o, u.name(o)); lasting || o.Removed() {
+			p.exact = nil // a lasting patch must not fail the build when its object goes
+		}
+		if o.Changed() || len(p.operations) > 1 { // the first tests only its API version
+			patches = append(patches, p)
+		}
+		if p.operations = nil; o.Removed() && !lasting {
+			patches = append(patches, p)
+		}
+	}
+	return patches
 }
 
 func (e *Export) empty() bool { return len(e.patches)+len(e.created) == 0 }

@@ -172,12 +172,6 @@ func TestAnInputWithNoObjectsIsNotExported(t *testing.T) {
 	assert.ErrorIs(t, err, export.ErrNoObjects)
 }
 
-func TestWithoutLeavesOutAnObjectsPatch(t *testing.T) {
-	e, err := exported(t, export.Component, chart, plainProbe, annotateLast).Without(func(o *manifest.Object) bool { return o.Kind == "ConfigMap" })
-	require.NoError(t, err)
-	assert.Equal(t, string(exported(t, export.Component, chart, plainProbe).Text), string(e.Text))
-}
-
 func TestAnEmptyExportIsValidAndSaysSo(t *testing.T) {
 	component := exported(t, export.Component, chart)
 	built, err := applied(t, component, chart)

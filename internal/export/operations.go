@@ -31,8 +31,8 @@ type patchBuilder struct {
 	rewritten   map[pointer]bool             // lists that were written once, as they end up
 }
 
-// operations returns the guarded patch that repeats an object's history.
-func operations(o *manifest.Object, random map[string]bool, secrets credentials) []operation {
+// operations returns the guarded patch that repeats some changes in an object's history.
+func operations(o *manifest.Object, random map[string]bool, secrets credentials, wanted func(manifest.Change) bool) []operation {
 	s := &patchBuilder{
 		object: o, random: random, credentials: secrets,
 		identities: map[pointer]map[identity]int{}, copied: map[containerField]bool{}, rewritten: map[pointer]bool{},
@@ -43,8 +43,9 @@ func operations(o *manifest.Object, random map[string]bool, secrets credentials)
 		s.test(annotations.key(hookAnnotation), hook)
 	}
 	for before, c := range o.History() {
-		s.root, s.unguarded = before, c.Unguarded
-		s.change(c)
+		if s.root, s.unguarded = before, c.Unguarded; wanted(c) {
+			s.change(c)
+		}
 	}
 	return s.operations
 }

@@ -39,7 +39,7 @@ func (e *Export) releaseNotes() []string {
 	sourced := slices.ContainsFunc(e.scope.objects, func(o *manifest.Object) bool { return o.Template() != "" })
 	for _, p := range e.patches {
 		switch o := p.Object; {
-		case p.deletes():
+		case p.deletes() || !o.Changed():
 		case o.Annotation(hookAnnotation) != "":
 			notes = append(notes, o.String()+" is a Helm hook: its patch applies only "+
 				"if helm-controller knows spec.postRenderStrategy, and that is not nohooks")

@@ -26,27 +26,35 @@ type selector struct {
 
 // A scope is the objects that the patches will meet.
 type scope struct {
-	form        Form
-	base        *Base
-	objects     []*manifest.Object
-	changed     []*manifest.Object
-	rules       map[*manifest.Object][]string // whose fixes changed each
-	rewriters   map[*manifest.Object][]string // whose fixes changed each Secret's values
-	randomName  map[*manifest.Object]bool     // a second render has named it otherwise
-	byName      map[selector]*sameName        // by kind and name
-	credentials credentials
-	suggestions bool // some fixes were held back
-	knowsRandom bool // a second render has shown which values are
+	form         Form
+	base         *Base
+	objects      []*manifest.Object
+	changed      []*manifest.Object // and those that get a patch of tests alone
+	lasting      map[changeKey]bool
+	lastingRules map[string]bool
+	rules        map[*manifest.Object][]string // whose fixes changed each
+	rewriters    map[*manifest.Object][]string // whose fixes changed each Secret's values
+	randomName   map[*manifest.Object]bool     // a second render has named it otherwise
+	byName       map[selector]*sameName        // by kind and name
+	credentials  credentials
+	suggestions  bool // some fixes were held back
+	knowsRandom  bool // a second render has shown which values are
 }
 
 func newScope(result *engine.Result, form Form, base *Base) *scope {
 	s := &scope{form: form, base: base, rules: map[*manifest.Object][]string{}, byName: map[selector]*sameName{}}
-	s.rewriters = map[*manifest.Object][]string{}
-	for _, f := range result.Findings {
+	s.rewriters, s.lasting, s.lastingRules = map[*manifest.Object][]string{}, map[changeKey]bool{}, map[string]bool{}
+	for _, f := range slices.Concat(result.Findings, result.Foreign) {
 		s.suggestions = s.suggestions || f.Outcome == engine.Suggested
+		// Evidence is tested only beside the repair: a test that failed elsewhere would stop a unit that is sound.
+		repairsHere := slices.ContainsFunc(f.Changes, func(c manifest.Change) bool {
+			return c.Op != manifest.Require && slices.Contains(result.Files, c.Object.File())
+		})
 		for _, c := range f.Changes {
-			// An object that a fix only read gets no patch: its config must be free to change.
-			if c.Op == manifest.Require {
+			if f.Lasting {
+				s.lasting[keyOf(c)], s.lastingRules[f.Rule] = true, true
+			}
+			if c.Op == manifest.Require && (f.Lasting || !repairsHere || c.Object.Changed() || !mayBeTested(c.Object)) {
 				continue
 			}
 			if !slices.Contains(s.rules[c.Object], f.Rule) {
@@ -78,6 +86,29 @@ func newScope(result *engine.Result, form Form, base *Base) *scope {
 	s.credentials = findCredentials(s.objects)
 	return s
 }
+
+// mayBeTested reports whether an object that a fix only read can get a patch. Config must be free to change.
+func mayBeTested(o *manifest.Object) bool {
+	return o.Kind != "ConfigMap" && !isSecret(o) && !o.IsCRD() && !kube.IsHook(o) && !o.Encrypted()
+}
+
+// dropEvidence leaves out the patches of tests alone that may be in the way, and reports whether there were any.
+func (s *scope) dropEvidence(obstacles []Obstacle) bool {
+	before := len(s.changed)
+	s.changed = slices.DeleteFunc(s.changed, func(o *manifest.Object) bool {
+		return !o.Changed() && slices.ContainsFunc(obstacles, func(obstacle Obstacle) bool { return obstacle.Object == o || obstacle.Object == nil })
+	})
+	return len(s.changed) < before
+}
+
+// A changeKey finds a finding's change in its object's history.
+type changeKey struct {
+	object *manifest.Object
+	op     manifest.Op
+	path   string
+}
+
+func keyOf(c manifest.Change) changeKey { return changeKey{c.Object, c.Op, c.Path.Pointer()} }
 
 func nameOf(ref manifest.Ref) selector { return selector{Kind: ref.Kind, Name: ref.Name} }
 
@@ -123,10 +154,10 @@ func (s *scope) target(object *manifest.Object, name string) (types.Selector, *s
 	}
 
 	var pattern types.Selector
-	pattern.Group, pattern.Kind = literal(exact.Group), literal(exact.Kind)
-	pattern.Name, pattern.Namespace = literal(exact.Name), literal(exact.Namespace)
+	pattern.Group, pattern.Kind = Literal(exact.Group), Literal(exact.Kind)
+	pattern.Name, pattern.Namespace = Literal(exact.Name), Literal(exact.Namespace)
 	if exact.Name != o.Name {
-		pattern.Name += "|" + literal(o.Name) // for an overlay above the kustomization
+		pattern.Name += "|" + Literal(o.Name) // for an overlay above the kustomization
 	}
 	if others.manyGroups && exact.Group == "" {
 		pattern.Group = "^$" // an empty group would select all groups
@@ -144,9 +175,9 @@ func namespace(o manifest.Ref) string {
 	return cmp.Or(o.Namespace, resid.DefaultNamespace)
 }
 
-// literal returns a regular expression for exactly this text. Unlike the result
+// Literal returns a regular expression for exactly this text. Unlike the result
 // of regexp.QuoteMeta, it holds nothing that variable substitution would alter.
-func literal(text string) string {
+func Literal(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		switch {

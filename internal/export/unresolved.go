@@ -78,7 +78,7 @@ func (b *Base) probe(form Form, objects []*manifest.Object) (*unresolved, error)
 			{op: "copy", from: "/metadata/name", path: "/" + probedName},
 			{op: "copy", from: "/spec", path: "/" + probedSpec},
 		}}
-		p.Target.Kind = literal(o.OriginalRef().Kind)
+		p.Target.Kind = Literal(o.OriginalRef().Kind)
 		if slices.ContainsFunc(probe.patches, func(other Patch) bool { return other.Target == p.Target }) {
 			continue
 		}

@@ -1,16 +1,11 @@
 package export
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/chartmend/chartmend/internal/manifest"
 )
@@ -31,10 +26,22 @@ func (e *Export) verify() error {
 		return e.VerifyByBuild()
 	}
 	var obstacles []Obstacle
-	for _, p := range e.patches {
-		if err := p.verify(); err != nil {
+	var entries []Entry
+	for i, p := range e.patches {
+		if !p.deletes() {
+			entries = append(entries, p.Entry)
+		}
+		if i+1 < len(e.patches) && e.patches[i+1].Object == p.Object {
+			continue
+		}
+		var after manifest.Value
+		if !p.Object.Removed() {
+			after = p.Object.Root()
+		}
+		if err := Gives(entries, p.Object.Original(), after); err != nil {
 			obstacles = append(obstacles, e.mismatch(p.Object, fmt.Errorf("%s: %w", p.Object, err)))
 		}
+		entries = nil
 	}
 	return e.refuse(obstacles...)
 }
@@ -86,52 +93,4 @@ func (e *Export) mismatch(o *manifest.Object, err error) Obstacle {
 	}
 	cause := "the exported patches do not give the same objects as fix (" + firstLine(err) + ")"
 	return Obstacle{Object: o, Cause: cause, Remedy: remedy, Mismatch: true}
-}
-
-// verify applies the patch's text to its object as kustomize does, with the same library.
-func (p Patch) verify() error {
-	if p.deletes() {
-		return nil
-	}
-	patch, err := decodePatch(p.Text)
-	if err != nil {
-		return err
-	}
-	before := decode(p.Object.Original())
-	before.annotations()[buildNote] = ""
-	data, err := json.Marshal(before)
-	if err == nil {
-		data, err = patch.Apply(data)
-	}
-	if err != nil || p.Object.Removed() {
-		return err
-	}
-	var got decoded
-	if err := json.Unmarshal(data, &got); err != nil {
-		return err
-	}
-	if delete(got.annotations(), buildNote); !reflect.DeepEqual(got, decode(p.Object.Root())) {
-		return errors.New("it differs")
-	}
-	return nil
-}
-
-func decodePatch(text string) (jsonpatch.Patch, error) {
-	var patch jsonpatch.Patch
-	for steps := range slices.Chunk(strings.SplitAfter(strings.TrimSpace(text), "\n- "), batch) {
-		part := strings.TrimSuffix(strings.Join(steps, ""), "- ")
-		if patch != nil {
-			part = "- " + part
-		}
-		data, err := yaml.YAMLToJSON([]byte(part))
-		if err != nil {
-			return nil, err
-		}
-		operations, err := jsonpatch.DecodePatch(data)
-		if err != nil {
-			return nil, err
-		}
-		patch = append(patch, operations...)
-	}
-	return patch, nil
 }

@@ -11,31 +11,57 @@ import (
 )
 
 // write fills in Text and Objects.
-func (e *Export) write() error {
-	patches := e.patchList()
-	var root *yaml.Node
-	switch e.form {
-	case Component:
-		root = e.component(patches)
+func (e *Export) write() (err error) {
+	var entries []Entry
+	if base := e.base(); base != nil {
+		entries = slices.Clone(base.Lasting)
+	}
+	for _, p := range e.patches {
+		entries = append(entries, p.Entry)
+	}
+	switch patches := patchList(entries); e.form {
 	case Kustomization:
-		root = mapOf(field{"spec", mapOf(field{"patches", patches})})
+		e.Text, err = encode(mapOf(field{"spec", mapOf(field{"patches", patches})}))
 	case HelmRelease:
 		renderers := listOf()
 		if !e.empty() {
 			renderers = listOf(mapOf(field{"kustomize", mapOf(field{"patches", patches})}))
 		}
-		root = mapOf(field{"spec", mapOf(field{"postRenderers", renderers})})
-	}
-	var err error
-	if e.Text, err = encode(root); err != nil || e.form != Component {
-		return err
-	}
-	e.Text = marked(e.Text)
-	if len(e.created) > 0 {
-		e.Objects, err = stream(e.created, (*manifest.Object).Root)
-		e.Objects = marked(e.Objects)
+		e.Text, err = encode(mapOf(field{"spec", mapOf(field{"postRenderers", renderers})}))
+	case Component:
+		var objects []manifest.Value
+		for _, o := range e.created {
+			objects = append(objects, o.Root())
+		}
+		var contents map[string][]byte
+		contents, err = ComponentFiles(marker, entries, objects)
+		e.Text, e.Objects = contents[kustomizationFile], contents[objectsFile]
 	}
 	return err
+}
+
+func (e *Export) base() *Base {
+	if e.scope == nil {
+		return nil
+	}
+	return e.scope.base
+}
+
+// ComponentFiles returns the files of a Component by name. Each starts with the line of a mark.
+func ComponentFiles(mark string, patches []Entry, objects []manifest.Value) (map[string][]byte, error) {
+	documents := map[string][]*yaml.Node{kustomizationFile: {component(patches, len(objects) > 0)}}
+	for _, o := range objects {
+		documents[objectsFile] = append(documents[objectsFile], portable(o))
+	}
+	contents := map[string][]byte{}
+	for name, nodes := range documents {
+		text, err := encode(nodes...)
+		if err != nil {
+			return nil, err
+		}
+		contents[name] = append([]byte(mark+"\n"), text...)
+	}
+	return contents, nil
 }
 
 func stream(objects []*manifest.Object, state func(*manifest.Object) manifest.Value) ([]byte, error) {
@@ -48,22 +74,22 @@ func stream(objects []*manifest.Object, state func(*manifest.Object) manifest.Va
 	return encode(documents...)
 }
 
-func (e *Export) component(patches *yaml.Node) *yaml.Node {
+func component(patches []Entry, addsObjects bool) *yaml.Node {
 	var resources *yaml.Node
-	if len(e.created) > 0 {
+	if addsObjects {
 		resources = listOf(text(objectsFile))
 	}
 	root := mapOf(
 		field{"apiVersion", text(types.ComponentVersion)},
 		field{"kind", text(types.ComponentKind)},
 		field{"resources", resources},
-		field{"patches", patches},
+		field{"patches", patchList(patches)},
 	)
 	// A strategic-merge patch would fail without its object too, but even an empty
 	// one drops list items that share a merge key.
 	sources := listOf()
-	for _, p := range e.patches {
-		if source := p.exact; source != nil && !p.Object.Removed() {
+	for _, p := range patches {
+		if source := p.exact; source != nil {
 			nowhere := oneLine(listOf(mapOf(field{"select", selector{Kind: "None"}.node()})))
 			sources.Content = append(sources.Content, mapOf(field{"source", oneLine(source.node())}, field{"targets", nowhere}))
 		}
@@ -77,13 +103,13 @@ func (e *Export) component(patches *yaml.Node) *yaml.Node {
 }
 
 // patchList returns the value of a kustomization's patches, which Flux's forms share.
-func (e *Export) patchList() *yaml.Node {
+func patchList(patches []Entry) *yaml.Node {
 	list := listOf()
-	for _, p := range e.patches {
+	for _, p := range patches {
 		target := selector{Group: p.Target.Group, Kind: p.Target.Kind, Name: p.Target.Name, Namespace: p.Target.Namespace}
 		block := &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: p.Text}
 		entry := mapOf(field{"target", target.node()}, field{"patch", block})
-		entry.HeadComment = "chartmend: " + strings.Join(p.Rules, ", ")
+		entry.HeadComment = rulesComment + strings.Join(p.Rules, ", ")
 		list.Content = append(list.Content, entry)
 	}
 	return list

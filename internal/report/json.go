@@ -15,6 +15,7 @@ import (
 type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
+	Units    []jsonUnit    `json:"units,omitempty"`
 	Skipped  []source.Skip `json:"skipped,omitempty"`
 	Partial  []string      `json:"partial,omitempty"`
 }
@@ -33,9 +34,41 @@ type jsonFinding struct {
 	Suggested bool `json:"suggested,omitempty"`
 }
 
+type jsonUnit struct {
+	Cluster   string        `json:"cluster"`
+	Kind      string        `json:"kind"`
+	Namespace string        `json:"namespace"`
+	Name      string        `json:"name"`
+	Status    source.Status `json:"status"`
+	Reason    string        `json:"reason"`
+}
+
+func unitOf(u *source.Unit) jsonUnit {
+	shown := jsonUnit{Cluster: u.ID.Cluster, Kind: u.ID.Kind, Namespace: u.ID.Namespace, Name: u.ID.Name, Status: u.Status(), Reason: u.Uncertain}
+	if u.Fault != nil {
+		shown.Reason = u.Fault.Reason
+	}
+	return shown
+}
+
+// units returns those of a repository. Other input has none to speak of.
+func units(r *run.Result) (all []jsonUnit) {
+	for _, u := range r.Units {
+		if u.ID.Cluster != "" {
+			all = append(all, unitOf(u.Unit))
+		}
+	}
+	return all
+}
+
 // JSON returns the report for programs.
 func JSON(r *run.Result) []byte {
-	report := jsonReport{Version: 1, Findings: []jsonFinding{}, Skipped: skipped(r), Partial: partial(r)}
+	report := jsonReport{Version: 1, Findings: []jsonFinding{}, Units: units(r), Skipped: skipped(r), Partial: partial(r)}
+	for _, u := range r.Units {
+		if u.Fault != nil && len(u.Files) == 0 {
+			report.Skipped = append(report.Skipped, source.Skip{Name: u.ID.String(), Reason: "not inspected: " + u.Fault.Reason})
+		}
+	}
 	for _, f := range r.Findings {
 		report.Findings = append(report.Findings, jsonFinding{
 			Rule: f.Rule, Severity: f.Severity, Message: f.Text(), Resource: f.Resource,

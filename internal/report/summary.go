@@ -36,7 +36,19 @@ func summary(r *run.Result) string {
 			parts = append(parts, phrase.Count(n, kind[1]))
 		}
 	}
-	line := fmt.Sprintf("Checked %s: %s", phrase.Count(objects, "object"), cmp.Or(strings.Join(parts, ", "), "nothing to repair"))
+	checked, nothing := phrase.Count(objects, "object"), "nothing to repair"
+	if all := units(r); all != nil {
+		tally := map[source.Status]int{}
+		for _, u := range all {
+			tally[u.Status]++
+		}
+		checked += fmt.Sprintf(" in %s (%d rendered, %d broken, %d not inspected)",
+			phrase.Count(len(all), "unit"), tally[source.Rendered], tally[source.Broken], tally[source.NotInspected])
+		if tally[source.Rendered] < len(all) {
+			nothing += " in those that were rendered"
+		}
+	}
+	line := fmt.Sprintf("Checked %s: %s", checked, cmp.Or(strings.Join(parts, ", "), nothing))
 	if n := counts["suggested"]; n > 0 {
 		line += fmt.Sprintf("; --accept RULE applies %s", phrase.Count(n, "suggestion"))
 	}
@@ -71,7 +83,7 @@ func gaps(r *run.Result) []string {
 }
 
 func skipped(r *run.Result) []source.Skip {
-	var all []source.Skip
+	all := slices.Clone(r.Skipped)
 	seen := map[source.Skip]bool{}
 	for _, unit := range r.Units {
 		for _, skip := range unit.NotInspected() {

@@ -17,11 +17,21 @@ type driver struct {
 	config   transformers.Config
 	hints    bool
 	previous *source.Snapshot
+	accepted []engine.Acceptance
 }
 
-// repair runs all rules on the units of one cluster.
+// repair runs all rules on the units of one cluster, as they were read.
 func (d driver) repair(ctx context.Context, cluster []*source.Unit) ([]*engine.Result, error) {
+	for _, u := range cluster {
+		revert(u)
+	}
 	return d.runRules(ctx, cluster, func(rule.Rule) bool { return true })
+}
+
+func revert(u *source.Unit) {
+	for _, o := range u.Objects() {
+		o.Revert()
+	}
 }
 
 func (d driver) runRules(ctx context.Context, cluster []*source.Unit, wanted func(rule.Rule) bool) ([]*engine.Result, error) {
@@ -54,13 +64,14 @@ func (d driver) configFor(u *source.Unit) transformers.Config {
 
 func (d driver) runs(r rule.Rule) bool {
 	enabled := slices.Contains(d.config.Enable, r.ID) ||
-		slices.ContainsFunc(d.config.Accept, func(a transformers.Acceptance) bool { return a.Rule == r.ID })
+		slices.ContainsFunc(d.config.Accept, func(a transformers.Acceptance) bool { return a.Rule == r.ID }) ||
+		slices.ContainsFunc(d.accepted, func(a engine.Acceptance) bool { return a.Rule == r.ID })
 	return !slices.Contains(d.config.Disable, r.ID) && (enabled || r.Hint && d.hints || !r.Hint && !r.OffByDefault)
 }
 
 // limits returns an engine with the config's exclusions and acceptances, and no rules yet.
 func (d driver) limits() (engine.Engine, error) {
-	var e engine.Engine
+	e := engine.Engine{Accept: slices.Clip(d.accepted)}
 	for i, selector := range d.config.Exclude {
 		target, err := kube.NewTarget(selector)
 		if err != nil {

@@ -19,6 +19,8 @@ type Result struct {
 	Units    []*engine.Result
 	Findings []engine.Finding // of all units, in their order
 
+	Skipped []source.Skip // the files that no unit holds
+
 	// Applied says that the repairs reach the user's manifests, and are not only shown.
 	Applied bool
 
@@ -33,6 +35,24 @@ type Options struct {
 	Hints bool
 	// Previous is the state before the upgrade, as it was applied. It turns the upgrade rules on.
 	Previous *source.Snapshot
+
+	// Placer is set for a repository, whose repairs become patches.
+	Placer Placer
+	// Accepted are more suggestions to apply than the config's.
+	Accepted []engine.Acceptance
+	// Cluster, if set, is the only one to report on. The others still share files with it.
+	Cluster string
+}
+
+// A Judge runs the rules on the units of one cluster, as they were read.
+type Judge func(cluster []*source.Unit) ([]*engine.Result, error)
+
+// A Placer finds a place in a repository for each repair.
+type Placer interface {
+	// Settle has the clusters judged until only those repairs are left that can be written.
+	Settle(ctx context.Context, clusters [][]*source.Unit, judge Judge) ([][]*engine.Result, error)
+	// Finish compares those with the patches that are there, and changes the findings to match.
+	Finish() error
 }
 
 // Run repairs a snapshot in memory, cluster by cluster. In check mode it works out the
@@ -42,17 +62,29 @@ func Run(ctx context.Context, snapshot *source.Snapshot, cfg transformers.Config
 		cfg.Mode = transformers.ModeFix
 	}
 	d := driver{config: cfg, hints: options.Hints || cfg.Mode == transformers.ModeCheck, previous: options.Previous}
-	result := &Result{Applied: cfg.Mode != transformers.ModeCheck && !options.Preview, config: cfg}
+	d.accepted = options.Accepted
+	result := &Result{Applied: cfg.Mode != transformers.ModeCheck && !options.Preview, Skipped: snapshot.Skipped, config: cfg}
+	var clusters [][]*engine.Result
 	var err error
-	if result.Units, err = d.repair(ctx, snapshot.Units); err != nil {
+	if options.Placer == nil {
+		clusters = make([][]*engine.Result, 1)
+		clusters[0], err = d.repair(ctx, snapshot.Units)
+	} else {
+		clusters, err = d.place(ctx, snapshot, options)
+	}
+	if err != nil {
 		return nil, err
 	}
-	result.Findings = result.Units[0].Findings
-	if cfg.Mode == transformers.ModeCheck {
-		for _, o := range result.Units[0].Unit.Objects() {
-			o.Revert()
+	findings := make([][]engine.Finding, len(clusters))
+	for i, cluster := range clusters {
+		for _, r := range cluster {
+			result.Units, findings[i] = append(result.Units, r), append(findings[i], r.Findings...)
+			if cfg.Mode == transformers.ModeCheck {
+				revert(r.Unit)
+			}
 		}
 	}
+	result.Findings = engine.Combine(findings...)
 	return result, nil
 }
 

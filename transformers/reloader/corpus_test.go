@@ -1,7 +1,6 @@
 package reloader_test
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,10 +40,10 @@ func TestRealChartsReloadOrRollOrSayWhyNot(t *testing.T) {
 			}
 			says := func(text string) bool {
 				return slices.ContainsFunc(result.Findings, func(f engine.Finding) bool {
-					return f.Resource.Kind == w.Kind && f.Resource.Name == w.Name && regexp.MustCompile(text).MatchString(f.Message)
+					return f.Resource.Kind == w.Kind && f.Resource.Name == w.Name && strings.Contains(f.Message, text)
 				})
 			}
-			if says(`^container \S+ does not reload `) {
+			if says("does not reach container") {
 				live++
 				liveFromConfigMap += min(configMaps, 1)
 				continue

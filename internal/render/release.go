@@ -1,0 +1,143 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chartmend/chartmend/internal/flux"
+	"github.com/chartmend/chartmend/internal/helm"
+	"github.com/chartmend/chartmend/internal/schema"
+	"github.com/chartmend/chartmend/internal/source"
+)
+
+// A Release is how a unit is made from a chart.
+type Release struct {
+	Spec       flux.HelmRelease
+	HidesHooks string // why post-renderers do not get its hooks
+
+	pass      *pass
+	namespace string // empty if the repository does not say
+	source    chartSource
+	request   helm.Release // with no values; its chart is filled in by the first render
+
+	values         flux.Values
+	disguised      []helm.Values // with other values in its Secrets
+	otherVariables helm.Values   // with other values in its variables, if it has any
+
+	inputs digest // of all that its render depends on
+	result
+	err     error
+	rotated string
+}
+
+// A result is a release's objects, as streams.
+type result struct {
+	text     []byte // with placeholders
+	revealed []byte
+}
+
+// renderAll renders releases at once. A chart may ask for an API that another brings,
+// so those that then find more are rendered again.
+func (p *pass) renderAll(units []*Unit) []*Unit {
+	units = slices.DeleteFunc(units, func(u *Unit) bool { return p.View.Cluster != "" && !strings.HasPrefix(p.View.Cluster, u.ID.Cluster) })
+	inParallel(units, func(u *Unit) {
+		r := u.Release
+		r.request.Chart, r.request.Defaults, r.err = r.source.get(p)
+	})
+	var done atomic.Int32
+	for range 2 {
+		changed := slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Release.request.Chart == nil || !u.prepare() })
+		inParallel(changed, func(u *Unit) {
+			r := u.Release
+			if u.Files, u.Fault = nil, nil; p.ctx.Err() == nil {
+				r.result, r.err = r.produce(r.request, r.values.Values, r.Spec, 0)
+			}
+			if r.err == nil {
+				u.hold(r.text, r.namespace)
+			}
+			if r.err == nil && r.request.Upgrade && r.request.Chart.MayVary() { // only a second render shows what is random
+				again, _ := r.produce(r.request, r.values.Values, r.Spec, 1)
+				u.Delivery.Renders = [2][]byte{r.text, again.text}
+			}
+			p.progress(fmt.Sprintf("rendered %d of %d: %s", min(int(done.Add(1)), len(units)), len(units), u.ID))
+		})
+		for _, u := range changed {
+			for _, o := range u.Objects() {
+				u.cluster.apis.note(o, u)
+			}
+		}
+	}
+	for _, u := range units {
+		if r := u.Release; r.err != nil {
+			u.fail(r.err)
+		} else if u.Uncertain = r.values.Missing; string(r.revealed) != string(r.text) {
+			u.Revealed = r.revealed
+		}
+	}
+	return units
+}
+
+// inParallel leaves it to Helm's client to bound its processes.
+func inParallel(units []*Unit, work func(*Unit)) {
+	var wg sync.WaitGroup
+	slots := make(chan struct{}, 16)
+	for _, u := range units {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			work(u)
+		})
+	}
+	wg.Wait()
+}
+
+// prepare completes a release's request from what is known of its cluster, and reports whether that changed it.
+func (u *Unit) prepare() bool {
+	r, p := u.Release, u.Release.pass
+	if p.builtIn == nil {
+		p.builtIn = append(builtInAPIs(p.options.KubeVersion), p.options.APIVersions...)
+	}
+	request := &r.request
+	request.Version, request.KubeVersion = r.source.suffix.Version(request.Chart.Version), cmp.Or(p.options.KubeVersion, schema.Version())
+	groups := slices.Concat(request.Chart.APIGroups(), helm.APIGroupsIn(strings.Join(r.values.Strings(), " ")))
+	request.APIVersions = u.cluster.apis.seenBy(u, groups)
+	request.NoSchema = request.NoSchema || r.values.Unknown || r.values.Missing != ""
+
+	install := *request
+	install.Upgrade, install.Live = false, nil
+	inputs := digestOf(install, r.values.Values, 0)
+	changed := inputs != r.inputs
+	r.inputs = inputs
+	// Helm renders anew only what has changed, and then against the objects that are there.
+	if before := p.previous[u.ID]; before != nil && before.Release != nil && u.Delivery.Applier == source.Helm {
+		same := before.Release.inputs == inputs && before.Definition.Get("spec", "postRenderers").Equal(u.Definition.Get("spec", "postRenderers"))
+		if request.Upgrade, request.Live = !same, nil; !same {
+			request.Live = before.Release.text // with placeholders, or lookup would carry a Secret's value past them
+		}
+	}
+	return changed
+}
+
+// digestOf covers all that Helm's output depends on. The attempt tells renders of the same inputs apart.
+func digestOf(request helm.Release, values helm.Values, attempt int) digest {
+	chart := request.Chart.Digest()
+	request.Chart, request.Values = nil, values
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode([]any{chart, request, attempt}) // it holds only what was read from YAML
+	return digest(hash.Sum(nil))
+}
+
+// render runs Helm. Clusters and revisions that agree on all inputs share the output.
+func (r *Release) render(request helm.Release, values helm.Values, attempt int) (*helm.Rendered, error) {
+	once, _ := r.pass.renders.LoadOrStore(digestOf(request, values, attempt), sync.OnceValues(func() (*helm.Rendered, error) {
+		request.Values, request.APIVersions = values, slices.Concat(r.pass.builtIn, request.APIVersions)
+		return r.pass.helm.Render(r.pass.ctx, request)
+	}))
+	return once.(func() (*helm.Rendered, error))()
+}
