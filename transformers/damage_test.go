@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/chartmend/chartmend/internal/rule/ruletest"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // Templates put anything anywhere. No rule may fail on that, or leave work for a second run.
@@ -20,8 +21,9 @@ func TestAWrongValueAnywhereFailsNoRule(t *testing.T) {
 					damage(r, root)
 				}
 			}, objects...)
-			_, output := ruletest.Fix(t, []byte(input), fixture.Config)
-			_, twice := ruletest.Fix(t, output, fixture.Config)
+			previous := fixture.Section("previous.yaml")
+			_, output := ruletest.Upgrade(t, previous, []byte(input), fixture.Config, source.Delivery{})
+			_, twice := ruletest.Upgrade(t, previous, output, fixture.Config, source.Delivery{})
 			require.Equal(t, string(output), string(twice), input)
 		}
 	})

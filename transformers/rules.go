@@ -17,6 +17,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/ports"
 	"github.com/chartmend/chartmend/transformers/references"
 	"github.com/chartmend/chartmend/transformers/reloader"
+	"github.com/chartmend/chartmend/transformers/upgrade"
 	"github.com/chartmend/chartmend/transformers/validation"
 	"github.com/chartmend/chartmend/transformers/verdict"
 	"github.com/chartmend/chartmend/transformers/websocket"
@@ -38,6 +39,7 @@ func Rules(cfg Config) []rule.Rule {
 		openport.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs
-		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // last: it shields what the others add
+		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // it shields what the others add
+		upgrade.Rules(cfg.For), // last: it judges what will be applied
 	)
 }

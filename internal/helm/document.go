@@ -27,15 +27,6 @@ func (d Document) Hook() string {
 	return d.GetAnnotations(key)[key]
 }
 
-// FromCRDs reports whether a template's name is that of a file in crds/, of the chart or of a subchart.
-func FromCRDs(template string) bool {
-	folders := strings.Split(template, "/")[1:]
-	for len(folders) > 2 && folders[0] == "charts" {
-		folders = folders[2:]
-	}
-	return len(folders) > 1 && folders[0] == "crds"
-}
-
 // Documents splits files as Helm does, and gives a List's items in its place. The error is a *ChartError.
 func Documents(files ...File) ([]Document, error) {
 	var documents []Document

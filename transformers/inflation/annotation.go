@@ -4,15 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
-)
-
-const (
-	fluxForceKey   = "kustomize.toolkit.fluxcd.io/force"
-	fluxPruneKey   = "kustomize.toolkit.fluxcd.io/prune"
-	fluxApplyKey   = "kustomize.toolkit.fluxcd.io/ssa"
-	argoOptionsKey = "argocd.argoproj.io/sync-options"
 )
 
 func annotation(o *manifest.Object, key string) manifest.Value {
@@ -33,14 +27,14 @@ func withAnnotation(f rule.Finding, key, value string) rule.Finding {
 
 // hasSyncOption reports whether the object gives one of Argo CD's sync options any value.
 func hasSyncOption(o *manifest.Object, name string) bool {
-	return slices.ContainsFunc(commaList(o.Annotation(argoOptionsKey)), func(option string) bool { return strings.HasPrefix(option, name+"=") })
+	return slices.ContainsFunc(kube.SyncOptions(o), func(option string) bool { return strings.HasPrefix(option, name+"=") })
 }
 
 // withSyncOption makes adding one of Argo CD's sync options the fix of a finding.
 func withSyncOption(f rule.Finding, option string) rule.Finding {
 	o := f.At.Object()
-	f = withAnnotation(f, argoOptionsKey, strings.Join(append(commaList(o.Annotation(argoOptionsKey)), option), ","))
-	f.Remedy = "add " + option + " to " + argoOptionsKey
+	f = withAnnotation(f, kube.ArgoOptionsKey, strings.Join(append(kube.SyncOptions(o), option), ","))
+	f.Remedy = "add " + option + " to " + kube.ArgoOptionsKey
 	return f
 }
 

@@ -56,11 +56,11 @@ func warnOfStep(p *rule.Pass, a applier, o *manifest.Object, named []string) {
 	case runsToCompletion(o):
 		f.Message = fmt.Sprintf("Helm runs this hook only at the first install, but %s runs it again at an upgrade", a)
 		f.Remedy = "make sure that it can run twice, or put install in hooks.drop once it has run"
-	case at(install) && (kind == kube.SecretKind || kind == kube.ConfigMapKind) && (a != flux || !hasPolicy(o, fluxApplyKey)):
+	case at(install) && (kind == kube.SecretKind || kind == kube.ConfigMapKind) && (a != flux || !hasPolicy(o, kube.FluxApplyKey)):
 		f.Message = fmt.Sprintf("Helm writes this hook only at the first install, but %s overwrites it at an upgrade", a)
 		f.Remedy = "set its contents in the chart's values, so that they stay the same"
 		if a == flux {
-			f = withAnnotation(f, fluxApplyKey, "IfNotPresent")
+			f = withAnnotation(f, kube.FluxApplyKey, "IfNotPresent")
 			f.Suggestion = true
 		}
 	default:

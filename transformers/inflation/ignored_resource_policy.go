@@ -3,11 +3,10 @@ package inflation
 import (
 	"strings"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 )
-
-const resourcePolicyKey = "helm.sh/resource-policy"
 
 // Helm keeps such an object at an uninstall, and also when an upgrade drops it. Argo CD
 // reads the annotation only for the first, and kubectl deletes nothing unasked.
@@ -20,12 +19,12 @@ func ignoredResourcePolicy(a applier) rule.Rule {
 			}
 			f := rule.Finding{
 				Severity: rule.Warning,
-				At:       annotation(o, resourcePolicyKey),
+				At:       annotation(o, kube.ResourcePolicyKey),
 				Message:  "Helm never deletes this object, but " + a.String() + " would prune it once the chart drops it",
 			}
 			switch {
-			case a == flux && !hasPolicy(o, fluxPruneKey):
-				p.Report(precaution(p, withAnnotation(f, fluxPruneKey, "disabled")))
+			case a == flux && !hasPolicy(o, kube.FluxPruneKey):
+				p.Report(precaution(p, withAnnotation(f, kube.FluxPruneKey, "disabled")))
 			case a == argoCD && !hasSyncOption(o, "Prune"):
 				p.Report(precaution(p, withSyncOption(f, "Prune=false")))
 			}
@@ -34,5 +33,5 @@ func ignoredResourcePolicy(a applier) rule.Rule {
 }
 
 func isKept(o *manifest.Object) bool {
-	return strings.EqualFold(strings.TrimSpace(o.Annotation(resourcePolicyKey)), "keep")
+	return strings.EqualFold(strings.TrimSpace(o.Annotation(kube.ResourcePolicyKey)), "keep")
 }

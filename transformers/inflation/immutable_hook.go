@@ -1,6 +1,7 @@
 package inflation
 
 import (
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/rule"
 )
 
@@ -25,8 +26,8 @@ func immutableHook(a applier, hooks Hooks) rule.Rule {
 				}
 				if a == kubectl {
 					p.Report(f)
-				} else if !hasPolicy(o, fluxForceKey) {
-					p.Report(precaution(p, withAnnotation(f, fluxForceKey, "enabled")))
+				} else if !hasPolicy(o, kube.FluxForceKey) {
+					p.Report(precaution(p, withAnnotation(f, kube.FluxForceKey, "enabled")))
 				}
 			}
 		},

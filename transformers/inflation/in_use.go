@@ -15,7 +15,7 @@ func stillNeeded(p *rule.Pass, leaving []*manifest.Object) map[*manifest.Object]
 	why, leaves, byName := map[*manifest.Object]string{}, map[*manifest.Object]bool{}, map[string][]*manifest.Object{}
 	for _, o := range leaving {
 		if isKept(o) {
-			why[o] = "it has " + resourcePolicyKey + ": keep"
+			why[o] = "it has " + kube.ResourcePolicyKey + ": keep"
 		} else if leaves[o] = !p.Excluded(o); leaves[o] && !runsToCompletion(o) {
 			byName[o.Name] = append(byName[o.Name], o)
 		}

@@ -35,7 +35,7 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		}
 	}
 	for _, o := range random {
-		if a == flux && strings.EqualFold(o.Annotation(fluxApplyKey), "IfNotPresent") {
+		if a == flux && strings.EqualFold(o.Annotation(kube.FluxApplyKey), "IfNotPresent") {
 			continue
 		}
 		paths := fields[o.OriginalRef()]
@@ -56,8 +56,8 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		case a == argoCD:
 			f.Remedy += fmt.Sprintf("; or give the Application the sync option RespectIgnoreDifferences=true and the ignoreDifferences entry {group: %q, kind: %s, name: %s, jsonPointers: [%s]}",
 				o.Group(), o.Kind, o.Name, strings.Join(pointers, ", "))
-		case a == flux && onlySecrets && kube.KindOf(o) == kube.SecretKind && !hasPolicy(o, fluxApplyKey):
-			f = withAnnotation(f, fluxApplyKey, "IfNotPresent")
+		case a == flux && onlySecrets && kube.KindOf(o) == kube.SecretKind && !hasPolicy(o, kube.FluxApplyKey):
+			f = withAnnotation(f, kube.FluxApplyKey, "IfNotPresent")
 			f.Remedy, f.Suggestion = f.Remedy+", so that Flux never updates the Secret", true
 		}
 		p.Report(f)

@@ -29,10 +29,10 @@ func unknownApplier(a applier, namespace string, hooks Hooks, variables []string
 			note("has $ text that Flux would substitute", func(o *manifest.Object) bool { return hasOwnDollars(o, variables) })
 		}
 		note("is a hook", func(o *manifest.Object) bool {
-			return hooks.removes(o, flux) || len(eventsOf(o)) > 0 && runsToCompletion(o) && !hasPolicy(o, fluxForceKey)
+			return hooks.removes(o, flux) || len(eventsOf(o)) > 0 && runsToCompletion(o) && !hasPolicy(o, kube.FluxForceKey)
 		})
 		note("must not be pruned", func(o *manifest.Object) bool {
-			return isKept(o) && !hasPolicy(o, fluxPruneKey) && !hasSyncOption(o, "Prune")
+			return isKept(o) && !hasPolicy(o, kube.FluxPruneKey) && !hasSyncOption(o, "Prune")
 		})
 		note("is too large for client-side apply", func(o *manifest.Object) bool {
 			_, over := large.Load(o)

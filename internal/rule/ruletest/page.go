@@ -17,7 +17,8 @@ import (
 
 // Page checks the outline of a rule's page, and runs its example. For a repair,
 // the lines before must become the lines after, where "+ # ..." stands for any
-// added lines. For any other finding, the lines after must silence it.
+// added lines. For any other finding, the lines after must silence it. An example
+// that mentions --against is an upgrade, which gives the finding.
 func Page(t *testing.T, r rule.Rule) {
 	t.Helper()
 	page := r.Page()
@@ -37,7 +38,14 @@ func Page(t *testing.T, r rule.Rule) {
 
 	own := func(f engine.Finding) bool { return f.Rule == r.ID }
 	before, after := side(diffs[0], '-'), side(diffs[0], '+')
-	result, output := fixSample(t, before, cfg)
+	if strings.Contains(example, "--against") {
+		result, _ := fixSample(t, []byte(before), after, cfg)
+		assert.True(t, slices.ContainsFunc(result.Findings, own), "the upgrade gives no such finding:\n%s", findings(result))
+		result, _ = fixSample(t, []byte(after), after, cfg)
+		assert.False(t, slices.ContainsFunc(result.Findings, own), "with no change, the example still gives:\n%s", findings(result))
+		return
+	}
+	result, output := fixSample(t, nil, before, cfg)
 	require.True(t, slices.ContainsFunc(result.Findings, own), "the example gives no such finding:\n%s", findings(result))
 	if slices.ContainsFunc(result.Findings, func(f engine.Finding) bool { return own(f) && f.Repaired() }) {
 		if string(output) != after && !elided(after).Match(output) {
@@ -45,7 +53,7 @@ func Page(t *testing.T, r rule.Rule) {
 		}
 		return
 	}
-	result, _ = fixSample(t, after, cfg)
+	result, _ = fixSample(t, nil, after, cfg)
 	assert.False(t, slices.ContainsFunc(result.Findings, own), "the corrected example still gives:\n%s", findings(result))
 }
 

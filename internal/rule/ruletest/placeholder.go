@@ -22,12 +22,12 @@ func withLargeText(text string) string {
 	return strings.ReplaceAll(text, largeText, strings.Repeat("x", 256<<10))
 }
 
-// fixSample is Fix, with a second render if the sample has a random value.
-func fixSample(t testing.TB, sample string, cfg transformers.Config) (*run.Result, []byte) {
+// fixSample is Upgrade, with a second render if the sample has a random value.
+func fixSample(t testing.TB, previous []byte, sample string, cfg transformers.Config) (*run.Result, []byte) {
 	t.Helper()
 	var delivery source.Delivery
 	if strings.Contains(sample, randomValue) {
 		delivery.Renders = [2][]byte{[]byte(sample), []byte(strings.ReplaceAll(sample, randomValue, "another"))}
 	}
-	return Deliver(t, []byte(sample), cfg, delivery)
+	return Upgrade(t, previous, []byte(sample), cfg, delivery)
 }

@@ -4,6 +4,7 @@
 //
 //	config.yaml  a Chartmend object; optional
 //	input.yaml   the manifests
+//	previous.yaml  what they were before an upgrade; optional
 //	findings     what every rule reports
 //	diff         what the repairs change
 //
@@ -96,14 +97,14 @@ func Run(t *testing.T, dir string) {
 }
 
 func (f Fixture) test(t *testing.T) {
-	result, output := fixSample(t, withLargeText(string(f.Input)), f.Config)
+	result, output := fixSample(t, f.Section("previous.yaml"), withLargeText(string(f.Input)), f.Config)
 	diff, err := report.Diff(result, report.Terminal{})
 	require.NoError(t, err)
 	f.expect(t, "findings", findings(result))
 	f.expect(t, "diff", foldScripts(withoutFileNames(string(diff))))
 	Exports(t, result)
 
-	again, twice := fixSample(t, string(output), f.Config)
+	again, twice := fixSample(t, f.Section("previous.yaml"), string(output), f.Config)
 	assert.Equal(t, string(output), string(twice), "a second run must change nothing")
 	assert.False(t, again.Repairable(), "a second run finds more to repair:\n%s", findings(again))
 	assert.Equal(t, left(result), left(again), "a second run must leave the same findings")
@@ -131,11 +132,25 @@ func Fix(t testing.TB, input []byte, cfg transformers.Config) (*run.Result, []by
 // Deliver is Fix for an input whose way to the cluster is known.
 func Deliver(t testing.TB, input []byte, cfg transformers.Config, delivery source.Delivery) (*run.Result, []byte) {
 	t.Helper()
+	return Upgrade(t, nil, input, cfg, delivery)
+}
+
+// Upgrade is Deliver against a previous state, if that is not nil.
+func Upgrade(t testing.TB, previous, input []byte, cfg transformers.Config, delivery source.Delivery) (*run.Result, []byte) {
+	t.Helper()
+	var options run.Options
+	if previous != nil {
+		file, err := manifest.Open("previous.yaml", previous)
+		require.NoError(t, err)
+		unit := source.Of(file)
+		unit.Delivery = delivery
+		options.Previous = unit.Snapshot()
+	}
 	file, err := manifest.Open("input.yaml", input)
 	require.NoError(t, err)
 	unit := source.Of(file)
 	unit.Delivery = delivery
-	result, err := run.Run(t.Context(), unit.Snapshot(), cfg, run.Options{})
+	result, err := run.Run(t.Context(), unit.Snapshot(), cfg, options)
 	require.NoError(t, err)
 	output, err := file.Bytes()
 	require.NoError(t, err)
