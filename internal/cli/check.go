@@ -16,7 +16,7 @@ func checkCommand() *cobra.Command {
 	var (
 		o       repoOptions
 		format  string
-		formats = []string{"text", "json", "sarif", "github"}
+		formats = []string{"text", "json", "sarif", "github", "markdown"}
 	)
 	cmd := &cobra.Command{
 		Use:   "check [INPUT]",
@@ -43,7 +43,7 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	o.register(cmd)
-	cmd.Flags().StringVarP(&format, "output", "o", "text", "print the report as `FORMAT`: text, json, sarif or github")
+	cmd.Flags().StringVarP(&format, "output", "o", "text", "print the report as `FORMAT`: text, json, sarif, github or markdown")
 	complete(cmd, "output", completeWords(formats...))
 	return cmd
 }
@@ -56,6 +56,8 @@ func present(cmd *cobra.Command, result *run.Result, format string) []byte {
 		return report.SARIF(result, allRules(), version())
 	case "github":
 		return report.GitHub(result)
+	case "markdown":
+		return report.Markdown(result, nil)
 	}
 	return report.Text(result, terminal(cmd.OutOrStdout()))
 }

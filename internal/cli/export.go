@@ -84,7 +84,7 @@ func (o *exportOptions) export(cmd *cobra.Command, paths []string) error {
 	if o.form == export.HelmRelease {
 		input.Delivery.Applier = source.Helm
 	}
-	result, err := run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{})
+	result, err := run.Run(cmd.Context(), input.Snapshot(), cfg, run.Options{Previous: o.previous})
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type options struct {
 	fileConfig transformers.Config // before the flags
 
 	adjust func(kustomize.Options) kustomize.Options // if set, changes how -k builds
+
+	previous *source.Snapshot // what open has read for --against
 }
 
 const inputHelp = `INPUT is files and directories, -k DIR, or stdin. A Service in one file is
@@ -39,6 +41,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.String("for", "", "make the chart behave as an installed one when `APPLIER` applies it: flux, argocd or kubectl")
 	flags.String("namespace", "", "put namespaced objects that name no namespace into `NAME`")
 	flags.String("kube-version", "", "convert or report the APIs that Kubernetes `VERSION`, such as 1.34, has removed")
+	flags.StringVar(&o.against, "against", "", "check the upgrade from `STATE`: a git revision of the input, or a file or folder with its render")
 	flags.Bool("reload", false, "make config changes reach every app that chartmend knows, with no restart")
 	flags.Bool("roll", false, "restart on a config change every workload that nothing reloads or restarts")
 	flags.StringSlice("accept", nil, "apply the suggestions of `RULE`")
@@ -101,11 +104,14 @@ func (o *options) open(cmd *cobra.Command, paths []string) (*source.Unit, transf
 			err = o.overlay(cmd, &cfg)
 		}
 	}
-	if err == nil && o.enableHelm && cfg.For != "" { // only a second render shows what is random
+	if err == nil && o.enableHelm && (cfg.For != "" || o.against != "") { // only a second render shows what is random
 		var again *source.Unit
 		if again, err = o.read(cmd, paths, cfg); err == nil {
 			input.Delivery.Renders = [2][]byte{input.Files[0].Original(), again.Files[0].Original()}
 		}
+	}
+	if err == nil {
+		o.previous, err = o.readPrevious(cmd.Context(), paths, cfg)
 	}
 	return input, cfg, err
 }
@@ -159,5 +165,6 @@ func (o *options) run(cmd *cobra.Command, paths []string, destination source.Des
 	if len(input.Files) == 0 || input.Files[0].ResourceList() == nil {
 		input.Destination = destination
 	}
+	options.Previous = o.previous
 	return run.Run(cmd.Context(), input.Snapshot(), cfg, options)
 }

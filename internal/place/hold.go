@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/engine"
-	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/source"
@@ -29,7 +28,7 @@ func (u *unit) explain(ruleID string, changes []manifest.Change) source.Hold {
 		}
 		reason := u.holds.objects[refOf(c.Object)]
 		switch {
-		case u.Release != nil && helm.FromCRDs(c.Object.Template()):
+		case u.Release != nil && kube.FromCRDs(c.Object.Template()):
 			reason = "no patch reaches a chart's crds/ folder"
 		case u.Release != nil && kube.IsHook(c.Object):
 			reason = cmp.Or(u.Release.HidesHooks, reason)
