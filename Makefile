@@ -37,7 +37,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint
 	go vet ./...
 	cd e2e && go vet ./...
 	golangci-lint run && cd e2e && golangci-lint run
-	git grep -lIE '^#!.*(/|env )(ba)?sh' -- .ci '*.sh' | xargs shellcheck && actionlint
+	git grep -lIE '^#!.*(/|env )(ba)?sh' -- .ci '*.sh' | xargs shellcheck && actionlint .github/workflows/*.yaml examples/pull-request/*.yaml
 
 # The tests spend much of their time waiting for servers, so more packages run at once than there are cores.
 e2e: build ## Run the end-to-end tests; see e2e/README.md
