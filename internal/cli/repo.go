@@ -100,7 +100,7 @@ func (o *repoOptions) openRepo(cmd *cobra.Command) (*repository, error) {
 	r.requests = place.Resume(r.tree.Requests, o.fileConfig, cfg, cmd.Flags().Changed)
 	options := render.Options{
 		Helm: o.helm, KubeVersion: r.requests.Config.KubeVersion, APIVersions: o.apiVersions,
-		EnableHelm: o.enableHelm, Twice: r.requests.Config.For != "",
+		EnableHelm: o.enableHelm, Twice: r.requests.Config.For != "" || o.against != "",
 	}
 	options.Progress, r.erase = progress(cmd)
 	if r.renderer, err = render.New(options); err != nil {
