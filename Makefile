@@ -25,7 +25,8 @@ test: ## Run the unit tests; with CHARTMEND_CORPUS, on real charts too
 update: ## Rewrite the fixtures' expectations, the config's schema and the tables in docs/
 	CHARTMEND_UPDATE=1 go test -p 1 . ./transformers/... ./internal/config ./internal/scenarios -run 'Fixtures$$|IsGenerated'
 
-schema: ## Rewrite the table of built-in kinds, from a real API server
+schema: ## Rewrite the tables of built-in kinds, from a real API server, and of Flux's, from its CRDs
+	cd e2e && go run ./schema/fluxtable ../internal/schema/flux.txt
 	cd e2e && CHARTMEND_UPDATE=1 go test -count=1 ./schema/table
 
 # diff exits 1 when it finds something to repair, which is the point here.

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 // validationRules are those of transformers/validation.
 var validationRules = []string{
 	"unknown-kind", "wrong-type", "duplicate-entry", "unknown-field", "missing-field", "invalid-value", "invalid-name",
-	"invalid-label", "conflicting-fields", "missing-volume", "invalid-selector", "invalid-custom-resource",
+	"invalid-label", "conflicting-fields", "missing-volume", "invalid-selector", "invalid-custom-resource", "invalid-crd-schema",
 }
 
 // refusalRules are all that speak of what the server refuses.

@@ -18,16 +18,20 @@ type Served struct {
 
 // ReadCRD returns the versions that a CRD of apiextensions.k8s.io/v1 serves.
 func ReadCRD(crd manifest.Value) []Served {
-	var served []Served
+	var versions []Served
 	for _, v := range crd.Get("spec", "versions").All {
 		if !v.Get("served").IsTrue() && !v.Get("served").Unknown() {
 			continue
 		}
-		t := readSchema(v.Get("schema", "openAPIV3Schema"), false)
-		t.Custom.Resource = true
-		served = append(served, Served{Version: v.Get("name").Str(), Type: t, OwnStatus: v.Get("subresources").Has("status")})
+		versions = append(versions, served(v.Get("name").Str(), v.Get("schema", "openAPIV3Schema"), v.Get("subresources").Has("status")))
 	}
-	return served
+	return versions
+}
+
+func served(version string, root manifest.Value, ownStatus bool) Served {
+	t := readSchema(root, false)
+	t.Custom.Resource = true
+	return Served{Version: version, Type: t, OwnStatus: ownStatus}
 }
 
 // readSchema reads a structural schema. Below one that preserves unknown

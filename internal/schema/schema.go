@@ -1,5 +1,5 @@
 // Package schema knows the kinds that Kubernetes has built in: their scope,
-// fields and types. It also reads the same from a CRD.
+// fields and types. It also reads the same from a CRD, and has it for Flux's kinds.
 //
 // The table is generated from a real API server by "make schema". Its lines are
 // sorted, so a run finds and parses only those of the kinds in its input.

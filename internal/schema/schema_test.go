@@ -87,3 +87,13 @@ func TestFieldsSayWhatTheServerEnforces(t *testing.T) {
 	assert.False(t, Named("core.v1.HTTPHeader").Field("value").Required)
 	assert.False(t, Named("rbac.v1.RoleRef").Field("apiGroup").Required)
 }
+
+func TestEveryFluxKindParses(t *testing.T) {
+	for line := range strings.Lines(flux) {
+		versions := FluxVersions(strings.Fields(line)[0])
+		require.NotEmpty(t, versions)
+		for _, k := range versions {
+			assert.NotEmpty(t, k.Served().Type.Field("spec").Type.Fields(), k.Name)
+		}
+	}
+}

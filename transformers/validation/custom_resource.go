@@ -29,27 +29,51 @@ func (d *definitions) checkResources(p *rule.Pass) {
 		defining[kind] = append(defining[kind], crd)
 		spelling[kube.Kind{Group: kind.Group, Name: strings.ToLower(kind.Name)}] = kind.Name
 	}
-	if len(defining) == 0 {
-		return
-	}
+	fluxPatterns := patterns{}
 	for _, o := range p.All() {
-		if !strings.Contains(o.Group(), ".") || o.Encrypted() {
+		if !strings.Contains(o.Group(), ".") || o.Encrypted() || p.Excluded(o) {
 			continue
 		}
 		c, crds := checker{object: o, delivery: p.UnitOf(o).Delivery}, defining[kube.KindOf(o)]
 		switch meant := spelling[kube.Kind{Group: o.Group(), Name: strings.ToLower(o.Kind)}]; {
-		case len(crds) == 0 && meant != "":
+		case len(crds) > 0:
+			c.found = d.refusedByAll(o, crds)
+		case meant != "":
 			c.refuse(unknownKind, o.Get("kind"), "", "its CRD spells the kind %s", meant).suggest("write "+meant, o.Get("kind").Set(meant))
-		case len(crds) != 1: // of two, either could be the one in force
-		case crds[0].APIVersion == "apiextensions.k8s.io/v1" && !crds[0].Encrypted() && !p.Excluded(o):
-			c.custom = d.of(crds[0])
-			c.customResource()
+		case isFlux(o):
+			c.fluxResource(fluxPatterns, p.UnitOf(o).Delivery.Repository)
 		}
+		c.excusePatch()
 		for _, f := range c.found {
 			f.Evidence = crds
 			p.Report(f.Finding)
 		}
 	}
+}
+
+// refusedByAll returns the faults on which the CRDs of a kind agree. Two units
+// may each install one, and either could be in force.
+func (d *definitions) refusedByAll(o *manifest.Object, crds []*manifest.Object) []finding {
+	const most = 8 // bounds the work
+	unreadable := func(crd *manifest.Object) bool { return crd.APIVersion != "apiextensions.k8s.io/v1" || crd.Encrypted() }
+	if len(crds) > most || slices.ContainsFunc(crds, unreadable) {
+		return nil
+	}
+	verdict := func(f finding) string { return f.At.Path().String() + f.Message + f.Remedy }
+	var common []finding
+	for i, crd := range crds {
+		c := checker{object: o, custom: d.of(crd)}
+		if c.customResource(); i == 0 {
+			common = c.found
+			continue
+		}
+		agreed := map[string]bool{}
+		for _, f := range c.found {
+			agreed[verdict(f)] = true
+		}
+		common = slices.DeleteFunc(common, func(f finding) bool { return !agreed[verdict(f)] })
+	}
+	return common
 }
 
 func (c *checker) customResource() {
@@ -61,15 +85,12 @@ func (c *checker) customResource() {
 	i := slices.Index(served, o.APIVersion[len(o.Group())+1:])
 	if i < 0 {
 		if len(served) > 0 && !o.Get("apiVersion").Unknown() && !isVariableKey(strings.Join(served, "")) {
-			c.refuse(unknownKind, o.Get("apiVersion"), "move to a version that it serves", "the CRD %s serves only %s", d.name, either(served))
+			c.refuse(unknownKind, o.Get("apiVersion"), "move to a version that it serves", "its CRD serves only %s", either(served))
 		}
 		return
 	}
 	c.ownStatus = d.versions[i].OwnStatus
 	c.walk(o.Root(), d.versions[i].Type)
-	for i := range c.found {
-		c.found[i].Message = "by the CRD " + d.name + ", " + c.found[i].Message
-	}
 
 	metadata := o.Get("metadata")
 	c.custom = nil
@@ -90,7 +111,7 @@ func refusesNull(t *schema.Type) bool {
 
 // null removes what a plain create drops by itself. In a patch, null deletes a field, so the view must be complete.
 func (c *checker) null(v manifest.Value) {
-	f := c.refuse(wrongType, v, "remove it", "this cannot be null, and server-side apply refuses it")
+	f := c.refuse(wrongType, v, "remove it", "the CRD does not allow null here, so server-side apply refuses it")
 	f.Fix = []manifest.Edit{v.Delete()}
 }
 
@@ -100,8 +121,10 @@ func (c *checker) constraints(v manifest.Value, limits *schema.Constraints) {
 		measure, what = n, "the value"
 	} else if v.Type() == manifest.String {
 		measure, what = float64(utf8.RuneCountInString(v.Str())), "the length"
-		if re := c.custom.pattern(limits.Pattern); re != nil && !re.MatchString(v.Str()) {
-			c.refuse(invalidValue, v, fromChart, "the value must match %s", limits.Pattern)
+		if re := c.custom.patterns.get(limits.Pattern); re != nil && !re.MatchString(v.Str()) {
+			if f := c.refuse(invalidValue, v, fromChart, "the value must match %s", limits.Pattern); strings.Contains(limits.Pattern, "(ms|s|m") {
+				f.Remedy = "write a duration such as 30s or 5m"
+			}
 		}
 	}
 	if b := limits.Min; b != nil && (measure < b.Value || b.Exclusive && measure == b.Value) {

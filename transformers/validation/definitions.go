@@ -12,26 +12,30 @@ import (
 
 // A definition is what a CRD asks of its resources.
 type definition struct {
-	name       string
 	namespaced bool
 	versions   []schema.Served
-	patterns   map[string]*regexp.Regexp // nil for one that we cannot judge by
+	patterns   patterns
+
+	// release is set if this comes from the table of Flux's kinds, and a newer Flux may allow more.
+	release string
 }
 
 func readDefinition(crd *manifest.Object) *definition {
 	return &definition{
-		name:       crd.Name,
 		namespaced: crd.Get("spec", "scope").Str() == "Namespaced",
 		versions:   schema.ReadCRD(crd.Root()),
-		patterns:   map[string]*regexp.Regexp{},
+		patterns:   patterns{},
 	}
 }
 
-func (d *definition) pattern(source string) *regexp.Regexp {
-	re, ok := d.patterns[source]
+// patterns holds those that have been compiled, and nil for one that we cannot judge by.
+type patterns map[string]*regexp.Regexp
+
+func (p patterns) get(source string) *regexp.Regexp {
+	re, ok := p[source]
 	if !ok && source != "" && !isVariableKey(source) {
 		re, _ = regexp.Compile(source) // the rule invalid-pattern reports one that does not compile
-		d.patterns[source] = re
+		p[source] = re
 	}
 	return re
 }

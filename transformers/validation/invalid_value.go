@@ -72,8 +72,12 @@ func (c *checker) oneOf(v manifest.Value, allowed []string) {
 	if len(allowed) <= few {
 		f.Message = fmt.Sprintf("%s is not %s", c.show(v), either(allowed))
 	}
-	if meant, ok := closest(v.Str(), allowed); ok && v.Exists() {
+	meant, isNear := closest(v.Str(), allowed)
+	if isNear && v.Exists() {
 		f.suggest("write "+meant, v.Set(meant))
+	}
+	if c.custom != nil && c.custom.release != "" && (!isNear || !isTypoOf(v.Str(), meant)) {
+		f.doubt("as of " + c.custom.release)
 	}
 	c.unlessNewer(f)
 }

@@ -38,14 +38,14 @@ func (c *checker) requireFor(condition string, v manifest.Value, names ...string
 }
 
 func (c *checker) missing(field manifest.Value, condition string) {
-	state := "missing"
+	state := "is required"
 	if field.Exists() {
-		state = "empty"
+		state = "cannot be empty"
 	}
 	if condition != "" {
 		condition = " for " + condition
 	}
-	c.refuse(missingField, field, "set it, in the chart's values or its template", "this is %s, and the API server requires it%s", state, condition)
+	c.refuse(missingField, field, "set it", "%s %s%s", field.Key(), state, condition)
 }
 
 // exactlyOne checks fields of the struct in hand that are alternatives.
@@ -59,7 +59,7 @@ func (c *checker) exactlyOne(v manifest.Value, names ...string) {
 			return // perhaps an alternative that is newer than the table
 		}
 	}
-	c.refuse(missingField, v, "add one, or remove the whole", "this has no %s, and the API server requires one", either(names))
+	c.refuse(missingField, v, "add one, or remove this entry", "one of %s is required", either(names))
 }
 
 // excusePatch allows for an object that is applied over one in the cluster, and holds only what it changes.

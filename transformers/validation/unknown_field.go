@@ -27,7 +27,7 @@ func (c *checker) unknownField(v manifest.Value, t *schema.Type) bool {
 	f.Severity = rule.Error
 	meant, isTypo := likelyField(v, t)
 	place, isMisplaced := c.likelyPlace(v)
-	certain := isTypo || isMisplaced || !isCamelCase(key) || c.custom != nil
+	certain := isTypo || isMisplaced || !isCamelCase(key) || c.knownAsOf() == ""
 	switch {
 	case strings.ContainsRune(key, '\u00a0'):
 		f.Message += "; the key holds a no-break space, which looks like a space but is text"
@@ -45,7 +45,7 @@ func (c *checker) unknownField(v manifest.Value, t *schema.Type) bool {
 	}
 	if !certain {
 		f.Severity = rule.Warning
-		f.Message += " in Kubernetes " + schema.Version()
+		f.Message += " in " + c.knownAsOf()
 	}
 	if isCamelCase(key) {
 		c.unlessNewer(f)
@@ -53,9 +53,17 @@ func (c *checker) unknownField(v manifest.Value, t *schema.Type) bool {
 	return !isTypo
 }
 
+// knownAsOf names the release whose schema is in hand, or returns "" for a CRD of the input.
+func (c *checker) knownAsOf() string {
+	if c.custom != nil {
+		return c.custom.release
+	}
+	return "Kubernetes " + schema.Version()
+}
+
 func (c *checker) nameOf(t *schema.Type) string {
 	if c.custom != nil {
-		return "the schema"
+		return "the CRD of " + c.object.Kind
 	}
 	return t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 }

@@ -1,5 +1,5 @@
 // Package validation holds the rules about what the API server refuses. They go
-// by the table of built-in kinds, by the CRDs in the input, and by the server's
+// by the tables of built-in and Flux's kinds, by the CRDs in the input, and by the server's
 // checks across fields.
 package validation
 
@@ -29,6 +29,7 @@ const (
 	conflictingFields fault = "conflicting-fields"
 	missingVolume     fault = "missing-volume"
 	invalidSelector   fault = "invalid-selector"
+	invalidSchema     fault = "invalid-crd-schema"
 )
 
 // Rules serves chartmend's own engine and is no part of the supported API.
@@ -38,7 +39,7 @@ func Rules(kubeVersion string) []rule.Rule {
 	var rules []rule.Rule
 	for _, id := range []fault{
 		unknownKind, wrongType, duplicateEntry, unknownField, missingField,
-		invalidValue, invalidName, invalidLabel, conflictingFields, missingVolume, invalidSelector,
+		invalidValue, invalidName, invalidLabel, conflictingFields, missingVolume, invalidSelector, invalidSchema,
 	} {
 		r := rule.Rule{ID: string(id), Phase: rule.Normalize, Each: func(p *rule.Pass, o *manifest.Object) {
 			// One walk of the object serves all these rules.

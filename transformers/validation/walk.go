@@ -49,7 +49,10 @@ func (c *checker) walk(v manifest.Value, t *schema.Type) bool {
 	case !fits(v, t):
 		c.wrongType(v, t)
 		return t.Form < schema.List
-	case t.Name == "apiextensions.v1.JSONSchemaProps": // most of a large input's bytes
+	case t.Name == jsonSchemaProps:
+		if c.depth == everything {
+			c.crdSchema(v, schemaSite{root: true})
+		}
 		return true
 	}
 	switch t.Form {

@@ -1,0 +1,51 @@
+package schema_test
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chartmend/chartmend/e2e/rig"
+)
+
+// The server has Flux's CRDs, and chartmend only its table.
+func TestDamagedFluxObjectsGetTheServersVerdict(t *testing.T) {
+	installed := rig.Command(t, "flux", "install", "--export", "--components-extra=image-reflector-controller,image-automation-controller").Output()
+	for _, document := range separator.Split(installed, -1) {
+		if field(kindLine, document) == "CustomResourceDefinition" {
+			_, err := rig.APIServer(t).Apply(t, document)
+			require.NoError(t, err)
+		}
+	}
+	valid := rig.Read(t, "testdata", "flux.yaml")
+	_, err := rig.APIServer(t).DryRun(t, valid)
+	require.NoError(t, err)
+	assert.Zero(t, rig.Chartmend(t, "check", "--fail-on", "warning").Stdin(valid).Run().Code)
+
+	var trials []*trial
+	r := rand.New(rand.NewPCG(23, 1))
+	for _, object := range rig.Parse(t, valid) {
+		for _, s := range sitesOf(object) {
+			// A CEL rule requires the first, and only Flux 2.8 the second.
+			if !strings.Contains(s.path, ".spec.") || s.path == "HelmRelease.spec.chart" || s.path == "OCIRepository.spec.interval" {
+				continue
+			}
+			for _, b := range blind {
+				if !*all && r.IntN(8) > 0 {
+					continue
+				}
+				if text, ok := s.damaged(b.harm); ok {
+					trials = append(trials, &trial{label: s.path + " " + b.name, input: text})
+				}
+			}
+		}
+	}
+	fix(t, trials, "")
+	ask(t, trials)
+	n := compare(t, trials)
+	t.Log(n)
+	assert.GreaterOrEqual(t, n.reported*100, n.refused*95)
+}
