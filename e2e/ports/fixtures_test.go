@@ -18,7 +18,6 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // customKinds names the file of the corpus that holds the CRD of each kind that the fixtures change.
 var customKinds = map[string]string{
-	"httproutes.gateway.networking.k8s.io":  "crds/gateway-api.yaml",
 	"helmreleases.helm.toolkit.fluxcd.io":   "crds/flux-helm-controller.yaml",
 	"httpproxies.projectcontour.io":         "crds/contour-v1.22.0.yaml",
 	"pulsarproxies.pulsar.streamnative.io":  "crds/streamnative.yaml",
@@ -28,6 +27,7 @@ var customKinds = map[string]string{
 
 func TestEveryRepairedFixtureIsAcceptedUnderServerSideApply(t *testing.T) {
 	cluster, accepted := rig.APIServer(t), 0
+	cluster.InstallGatewayAPI(t)
 	for name, file := range customKinds {
 		_, err := cluster.Apply(t, rig.Parse(t, rig.Read(t, rig.Corpus(t), file)).Find(t, "CustomResourceDefinition", name).MustString())
 		require.NoError(t, err)
@@ -37,7 +37,8 @@ func TestEveryRepairedFixtureIsAcceptedUnderServerSideApply(t *testing.T) {
 			broken := unrepairable(t, fixture)
 			for _, change := range rig.Changes(t, fixture.Input, fixture.Chartmend(t, "fix").Run().Stdout) {
 				object := change.After
-				removed := object.GetKind() == "Ingress" && object.GetApiVersion() != "networking.k8s.io/v1"
+				removed := object.GetKind() == "Ingress" && object.GetApiVersion() != "networking.k8s.io/v1" ||
+					object.GetApiVersion() == "gateway.networking.k8s.io/v1alpha2"
 				if text := object.MustString(); !removed && !strings.Contains(text, "${") && !broken[object.GetKind()+" "+object.GetName()] {
 					_, err := cluster.DryRun(t, text)
 					assert.NoError(t, err)
