@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 
+	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/source"
 )
 
@@ -15,7 +16,18 @@ func (p *Pass) ReportMissing(namespace string, f Finding) {
 	}
 	if f.RestsOn |= Absence; unseen != "" {
 		f.Severity, f.Fix, f.Suggestion = Info, nil, false
-		f.Message += " (not certain: " + unseen + " was not inspected, and may create it)"
+		f.Message += " (not certain: " + unseen + " was not inspected, and may hold what is missing)"
 	}
 	p.Report(f)
+}
+
+// ReportSelected reports a finding which says that nothing a selector picks has some port. One of
+// the picked objects is given. Within one unit a selector means that unit's own objects. Across
+// units it may as well mean those of one that was not inspected.
+func (p *Pass) ReportSelected(selected *manifest.Object, f Finding) {
+	if p.UnitOf(selected) == p.UnitOf(f.At.Object()) {
+		p.Report(f)
+	} else {
+		p.ReportMissing(selected.Namespace, f)
+	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/chartmend/chartmend/internal/suggest"
 )
 
-// A chart's Gateway is usually elsewhere, so its absence counts only beside the one that was likely meant.
+// A chart's Gateway is usually elsewhere, so its absence counts only beside the one that was
+// likely meant, or in a repository that holds its cluster's other Gateways.
 var missingGateway = rule.Rule{
 	ID: "missing-gateway",
 	Run: func(p *rule.Pass) {
@@ -51,6 +52,12 @@ func suggestParent(p *rule.Pass, ref kube.ParentRef) {
 		if meant := p.Find(ref.Kind(), namespace, near); meant != nil {
 			report(name, near, meant)
 		}
+	} else if inView && p.UnitOf(ref.Object()).Delivery.Repository && len(p.OfKind(kube.GatewayKind)) > 0 {
+		p.ReportMissing(namespace, rule.Finding{
+			Severity: rule.Warning, At: name,
+			Message: fmt.Sprintf("the cluster has no %s", manifest.Ref{Kind: ref.Kind().Name, Namespace: namespace, Name: name.Str()}),
+			Remedy:  "correct the name and the namespace, or add it",
+		})
 	}
 }
 

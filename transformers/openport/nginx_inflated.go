@@ -196,7 +196,11 @@ func (w *wiring) services() *refusal {
 func (w *wiring) servicePort(s kube.Service) *refusal {
 	port, taken := s.PortOn(w.Port, w.socket().Protocol)
 	if !taken {
-		w.add("Service "+s.Name, s.AddPort(kube.ServicePortSpec{Name: w.portName(), Port: w.Port, Protocol: w.socket().Protocol, TargetPort: w.target.Ref()})...)
+		place := "Service " + s.Name
+		if slices.ContainsFunc(s.Ports(), func(p kube.ServicePort) bool { return p.Number() == w.Port }) {
+			place += " (apply it server-side: client-side apply drops a second port of one number)"
+		}
+		w.add(place, s.AddPort(kube.ServicePortSpec{Name: w.portName(), Port: w.Port, Protocol: w.socket().Protocol, TargetPort: w.target.Ref()})...)
 	} else if port.Reaches(w.container.Workload) != w.Port && port.Target().Str() != w.target.Name {
 		return w.takenBy(port.Value, fmt.Sprintf("%s, where it leads to %s", s, port.Target().Str()))
 	}
@@ -219,7 +223,7 @@ func (w *wiring) policies() {
 }
 
 func (w *wiring) warn(at manifest.Value, remedy, reason string) {
-	w.pass.Report(rule.Finding{
+	w.pass.ReportMissing(w.controller.Namespace, rule.Finding{
 		Severity: rule.Warning, At: at,
 		Message: fmt.Sprintf("%s opens %s, but %s", w.setting, w.socket(), reason),
 		Remedy:  remedy,

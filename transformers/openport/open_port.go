@@ -160,13 +160,17 @@ func (o opening) markOpened() []manifest.Edit {
 // reportAbandoned warns of ports that we opened for entries that are gone. It
 // closes none: a base and its overlay may each have a config of their own.
 func reportAbandoned(p *rule.Pass, controller *manifest.Object, asked []opening) {
+	closing := "render the chart afresh"
+	if isGateway(controller) {
+		closing = "remove its listener, route and grant"
+	}
 	for _, port := range openedOn(controller) {
 		if !slices.ContainsFunc(asked, func(o opening) bool { return o.socket().String() == port }) {
 			p.Report(rule.Finding{
 				Severity: rule.Warning,
 				At:       controller.Get("metadata", "annotations", openedAnnotation),
 				Message:  fmt.Sprintf("an earlier run opened %s, which this config does not ask for; it stays open", port),
-				Remedy:   "render the chart afresh to close it, or take it out of this annotation to keep it",
+				Remedy:   closing + " to close it, or take it out of this annotation to keep it",
 			})
 		}
 	}

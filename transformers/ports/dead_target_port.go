@@ -31,7 +31,7 @@ var deadTargetPort = rule.Rule{
 				return
 			}
 			port := dead[0]
-			p.Report(match{
+			p.ReportSelected(pod.Object, match{
 				id:       pod.ports.id(live, kube.TCP),
 				because:  fmt.Sprintf("its probes dial %s, to which no Service leads", kube.Describe(live)),
 				evidence: b.pods.evidence(),

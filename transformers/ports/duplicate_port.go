@@ -83,6 +83,8 @@ func (m merger) merge(first, second kube.ContainerPort, ports *table[kube.Contai
 		if last := choices[len(choices)-1]; m.otherUser(last) == nil {
 			c = last
 		}
+	} else if unit := m.Unseen(c.drop.Object().Namespace); unit != "" && c.losesName() {
+		f.Suggestion, f.Message = true, fmt.Sprintf("%s; %s was not inspected, and may use the name %q", f.Message, unit, c.drop.Name())
 	}
 	f.Remedy = "keep only " + kube.Describe(c.keep)
 	if !m.reserve(c) {

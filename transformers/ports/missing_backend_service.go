@@ -13,6 +13,9 @@ import (
 var missingBackendService = rule.Rule{
 	ID: "missing-backend-service",
 	Run: func(p *rule.Pass) {
+		for _, route := range p.Routes() {
+			checkBackendKinds(p, route)
+		}
 		type route struct {
 			from            *manifest.Object
 			namespace, name string
@@ -28,14 +31,30 @@ var missingBackendService = rule.Rule{
 			if r.namespace != r.from.Namespace {
 				message += " in " + r.namespace
 			}
-			p.ReportMissing(r.namespace, rule.Finding{
-				Severity: rule.Warning,
-				At:       b.Service,
-				Message:  message,
-				Remedy:   "correct the name, or make sure that something else creates the Service",
-			})
+			f := rule.Finding{Severity: rule.Warning, At: b.Service, Message: message, Remedy: "correct the name, or make sure that something else creates the Service"}
+			if owner := rule.Shared(p, func() serviceOwners { return serviceOwnersIn(p.Index) }).of(r.namespace, r.name); owner != nil {
+				f.Severity, f.Message = rule.Info, fmt.Sprintf("%s (not certain: the operator of %s may create it)", message, owner)
+				p.Report(f)
+			} else {
+				p.ReportMissing(r.namespace, f)
+			}
 		}
 	},
+}
+
+// checkBackendKinds finds a misspelt Service, and another project's kind without its group.
+func checkBackendKinds(p *rule.Pass, route *manifest.Object) {
+	for _, routeRule := range route.Get("spec", "rules").All {
+		for _, ref := range routeRule.Get("backendRefs").All {
+			if kind := kube.KindIn(ref, kube.ServiceKind); kind.Group == "" && kind != kube.ServiceKind && !kube.IsUnsettled(ref.Get("kind")) {
+				p.Report(rule.Finding{
+					Severity: rule.Warning, At: ref.Get("kind"), RestsOn: rule.Absence,
+					Message: fmt.Sprintf("a backendRef without a group must be a Service, and this is a %q", kind.Name),
+					Remedy:  "write Service, or set group to that kind's API group",
+				})
+			}
+		}
+	}
 }
 
 // expectsService reports whether the input is where the backend's Service should be.

@@ -39,7 +39,7 @@ var policyBlocksPort = rule.Rule{
 					f.Remedy = fmt.Sprintf("admit %s from the peers of the policy's one rule", a.at)
 					f.Fix, f.Suggestion = []manifest.Edit{kube.PolicyRule{Value: f.At.Index(0)}.AddPort(kube.PortID{Number: a.at.Number, Protocol: a.at.Protocol})}, true
 				}
-				p.Report(f)
+				p.ReportMissing(w.Namespace, f)
 			}
 		}
 	},

@@ -30,7 +30,7 @@ var selectorMismatch = rule.Rule{
 				}
 			}
 			if len(found) == 1 {
-				p.Report(found[0])
+				p.ReportMissing(s.Namespace, found[0])
 			}
 		}
 	},

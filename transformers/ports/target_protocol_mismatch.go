@@ -23,7 +23,7 @@ var targetProtocolMismatch = rule.Rule{
 				if _, both := b.ports.numbered(port.Number(), declared.Protocol()); both || b.unknown || slices.Contains(b.pods.pods[0].probedNumbers(), number) {
 					continue
 				}
-				p.Report(suggestProtocol(rule.Finding{
+				p.ReportSelected(b.pods.pods[0].Object, suggestProtocol(rule.Finding{
 					Severity: rule.Warning,
 					At:       port.Get("protocol"),
 					RestsOn:  rule.AllPods,

@@ -30,13 +30,16 @@ var unresolvedMonitorPort = rule.Rule{
 				if ref.Str() == "" || ref.Unknown() {
 					continue
 				}
-				check := v.checkPodEndpoint
-				if ref.Key() == "port" && !monitor.OfPods() {
+				check, ofServices := v.checkPodEndpoint, ref.Key() == "port" && !monitor.OfPods()
+				if ofServices {
 					check = v.checkServiceEndpoint
 				}
 				if f, meant, broken := check(selected, ref); broken && (meant == "" || !scraped[[2]string{meant, e.Get("path").Str()}]) {
-					f.RestsOn = rule.AllPods
-					p.Report(f)
+					if f.RestsOn = rule.AllPods; ofServices {
+						p.ReportSelected(selected.Services[0].Object, f)
+					} else {
+						p.ReportSelected(selected.Pods.Workloads[0].Object, f)
+					}
 				}
 			}
 		}

@@ -24,7 +24,7 @@ var unresolvedPolicyPort = rule.Rule{
 					if !pods.ports.lacks(name, protocol) || ref.Parent().Get("protocol").Unknown() {
 						continue
 					}
-					p.Report(matchPolicyPort(pods, name, protocol).conclude(rule.Finding{
+					p.ReportSelected(pods.pods[0].Object, matchPolicyPort(pods, name, protocol).conclude(rule.Finding{
 						At:      ref.Value,
 						RestsOn: rule.AllPods,
 						Message: fmt.Sprintf("no selected pod has a %s port named %q, so this entry admits nothing", protocol, name),

@@ -39,7 +39,7 @@ var unresolvedProbePort = rule.Rule{
 				Remedy:  "declare the port in this container, or write its number",
 			})
 			if f.Fix != nil && probe.Key() == "livenessProbe" {
-				f.Remedy += ", which switches the probe on: the kubelet ignores a liveness probe that it cannot resolve"
+				f.Remedy += ", which switches on a probe that the kubelet ignores now"
 			}
 			p.Report(f)
 		})

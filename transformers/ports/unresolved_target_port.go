@@ -69,14 +69,14 @@ func (b backed) reportStale(p *rule.Pass, port kube.ServicePort) {
 		m = stale.doubt("the repair would open that port to clients outside the cluster")
 	case stale.confidence == likely:
 	case mismatch:
-		p.Report(b.protocolMismatch(f, port, other))
+		p.ReportSelected(b.pods.pods[0].Object, b.protocolMismatch(f, port, other))
 		return
 	case b.Headless() && b.works():
 		return // clients dial the pods directly, whatever the other ports target
 	case m.because == "" && b.pods.ports.lacksNumber(port.Number(), anyProtocol) && b.mentions().Has(port.Number()):
 		m.id, m.because = kube.PortID{Number: port.Number()}, fmt.Sprintf("the pod or its config mentions port %d", port.Number())
 	}
-	p.Report(m.conclude(f))
+	p.ReportSelected(b.pods.pods[0].Object, m.conclude(f))
 }
 
 // protocolMismatch completes the finding on a name that the pod has for another protocol.

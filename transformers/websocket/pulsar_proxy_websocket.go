@@ -160,7 +160,7 @@ func (r proxyRequest) repairAtAdmission(p *rule.Pass) {
 	}
 	policy, binding := r.admissionPolicy(namespace, cmp.Or(r.entry.PolicyVersion, "v1beta1"))
 	if fix, ok := r.ensure(p, policy, binding); ok {
-		r.request(p, proxyFault, fmt.Sprintf("repair the probes of new pods with MutatingAdmissionPolicy %s, as %s asks; "+
+		r.request(p, proxyFault, fmt.Sprintf("correct the probes of new pods with MutatingAdmissionPolicy %s, as %s asks; "+
 			"pods that already run must be deleted", policy.Metadata.Name, r.setting), fix...)
 		r.expose(p, operatorWebsocketPort, service)
 	}

@@ -30,7 +30,7 @@ func (s listener) addTo(service kube.Service, number int) (edits []manifest.Edit
 	edits = service.AddPort(kube.ServicePortSpec{Name: s.name, Port: number, TargetPort: s.id().Ref()}, s.usualNames()...)
 	remedy = fmt.Sprintf("add port %d to %s", number, service)
 	if len(edits) > 1 {
-		remedy += ", and name its other port, since a Service with several ports must name each"
+		remedy += ", and give its other port the name that it then needs"
 	}
 	return edits, remedy
 }
@@ -66,27 +66,31 @@ func (u unexposedPort) report(p *rule.Pass) {
 		RestsOn:  rule.Absence,
 		Evidence: append([]*manifest.Object{w.Object}, u.sources...),
 	}
-	setting := fmt.Sprintf("declare it under websockets: {target: {kind: %s, name: %s}, port: %d, service: %s}", w.Kind, w.Name, u.Port, service.Name)
+	setting := "add a websockets entry with service: " + service.Name
 	if u.entry != "" {
-		setting = fmt.Sprintf("add service: %s to %s", service.Name, u.entry)
+		setting = fmt.Sprintf("give %s service: %s", u.entry, service.Name)
 	}
 	doubt := u.doubt(p, service, internal)
 	if _, taken := service.PortOn(u.number, kube.TCP); taken {
 		f.Message += cmp.Or(doubt, fmt.Sprintf(", and this Service's port %d has another target", u.number))
-		f.Remedy = setting + ", with a servicePort"
+		f.Remedy = setting + " and a servicePort"
 	} else if f.Fix, f.Remedy = u.addTo(service, u.number); doubt != "" {
 		f.Message, f.Remedy, f.Suggestion = f.Message+doubt, f.Remedy+", or "+setting, true
 	} else {
 		f.Requested = u.entry != ""
 	}
-	p.Report(f)
+	if f.Requested {
+		p.Report(f)
+	} else {
+		p.ReportSelected(w.Object, f)
+	}
 }
 
 // doubt returns a clause on why the Service may be the wrong place for the port, or "".
 func (u unexposedPort) doubt(p *rule.Pass, service kube.Service, internal []kube.Service) string {
 	switch {
 	case len(internal) == 0:
-		return fmt.Sprintf(", and this %s Service can be reached from outside the cluster", service.Type())
+		return fmt.Sprintf(", and this %s Service is open to the outside", service.Type())
 	case len(internal) > 1:
 		return ", and several could carry it: " + namesOf(internal)
 	case u.name == "" && !u.pod.all.allListen(p, service, u.listener):

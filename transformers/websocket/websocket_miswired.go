@@ -70,6 +70,11 @@ func (d declaredPort) warn(p *rule.Pass, at manifest.Value, message, remedy stri
 	p.Report(rule.Finding{Severity: rule.Warning, At: d.reportedAt(p, at), Message: message, Remedy: remedy})
 }
 
+// warnMissing is warn for an object that the namespace lacks.
+func (d declaredPort) warnMissing(p *rule.Pass, namespace string, at manifest.Value, message, remedy string) {
+	p.ReportMissing(namespace, rule.Finding{Severity: rule.Warning, At: d.reportedAt(p, at), Message: message, Remedy: remedy})
+}
+
 // reportedAt lets the workload stand in for an excluded object. A finding about that
 // would be dropped, and the request would fail silently.
 func (d declaredPort) reportedAt(p *rule.Pass, at manifest.Value) manifest.Value {

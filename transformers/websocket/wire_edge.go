@@ -38,7 +38,7 @@ func (d declaredPort) wireEdge(p *rule.Pass) {
 		routed = true
 	}
 	if !routed {
-		d.warn(p, d.container.Value, fmt.Sprintf("%s sets edge: %s, but no Ingress in the input routes to port %d", d.setting, edge, d.Port),
+		d.warnMissing(p, d.pod.Namespace, d.container.Value, fmt.Sprintf("%s sets edge: %s, but no Ingress in the input routes to port %d", d.setting, edge, d.Port),
 			"route to the port, or remove edge from the entry")
 	}
 }

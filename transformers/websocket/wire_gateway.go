@@ -17,14 +17,15 @@ const noTimeout = "0s"
 // wireGateway makes an HTTPRoute reach the port, and keeps its timeouts from closing websockets.
 // Controllers pass the upgrade on by themselves.
 func (d declaredPort) wireGateway(p *rule.Pass) {
-	routes, ports := d.routes(p), d.servicePorts(p)
-	switch {
+	all := d.routes(p)
+	switch routes := slices.DeleteFunc(slices.Clone(all), func(r route) bool { return !isHTTPRouteBackend(r.RouteBackend) }); {
 	case len(routes) > 0:
-		routes = slices.DeleteFunc(routes, func(r route) bool { return !isHTTPRouteBackend(r.RouteBackend) || p.Excluded(r.Object()) })
+		routes = slices.DeleteFunc(routes, func(r route) bool { return p.Excluded(r.Object()) })
 		d.wireTimeouts(p, routes)
 		d.checkBackendTLS(p, routes)
-	case !d.reroute(p, ports) && d.entry.Edge == EdgeGatewayAPI:
-		d.warn(p, d.container.Value, fmt.Sprintf("%s sets edge: %s, but no HTTPRoute in the input can lead to port %d", d.setting, d.entry.Edge, d.Port),
+	case len(all) > 0 && d.entry.Edge != EdgeGatewayAPI: // clients may come another way, as through an Ingress
+	case !d.reroute(p, d.servicePorts(p)) && d.entry.Edge == EdgeGatewayAPI:
+		d.warnMissing(p, d.pod.Namespace, d.container.Value, fmt.Sprintf("%s sets edge: %s, but no HTTPRoute in the input can lead to port %d", d.setting, d.entry.Edge, d.Port),
 			"add a rule for the port to an HTTPRoute, or remove edge from the entry")
 	}
 }
@@ -110,11 +111,8 @@ func (d declaredPort) checkBackendTLS(p *rule.Pass, routes []route) {
 	}
 	if i := slices.IndexFunc(routes, func(r route) bool { return !hasBackendTLSPolicy(p, r.port) }); i >= 0 {
 		r := routes[i]
-		p.ReportMissing(r.port.Service.Namespace, rule.Finding{
-			Severity: rule.Warning, At: r.Value,
-			Message: fmt.Sprintf("%s, and no BackendTLSPolicy tells the Gateway to speak TLS to %s", d.statement(), r.port.Service),
-			Remedy:  "add a BackendTLSPolicy for the Service",
-		})
+		d.warnMissing(p, r.port.Service.Namespace, r.Value,
+			fmt.Sprintf("%s, and no BackendTLSPolicy tells the Gateway to speak TLS to %s", d.statement(), r.port.Service), "add a BackendTLSPolicy for the Service")
 	}
 }
 

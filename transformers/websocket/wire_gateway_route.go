@@ -56,7 +56,8 @@ func (d declaredPort) addUpgradeRules(p *rule.Pass, routes []route) bool {
 	for _, r := range routes {
 		rules, id := r.Rule.Parent(), r.Object().String()+r.Rule.Path().String()
 		// A policy, such as one for authentication, may attach to a rule by its name, and would miss the twin.
-		if r.Rule.Has("name") || rules.Len()+added[r.Object()] >= mostRules || done[id] {
+		// A value that we do not know, such as a header from a Secret, cannot be copied.
+		if r.Rule.Has("name") || r.Rule.Unknown() || rules.Len()+added[r.Object()] >= mostRules || done[id] {
 			continue
 		}
 		if len(fix) == 0 {
@@ -68,7 +69,7 @@ func (d declaredPort) addUpgradeRules(p *rule.Pass, routes []route) bool {
 	if len(fix) == 0 {
 		return false
 	}
-	message := d.statement() + ", which no route reaches"
+	message := d.statement() + ", which no HTTPRoute reaches"
 	remedy := "add a rule that sends requests with Upgrade: websocket there, in " + phrase.ListUpTo(3, kube.Distinct(names))
 	if d.entry.Edge == EdgeGatewayAPI {
 		d.request(p, at, message, remedy, fix...)
