@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,12 @@ import (
 
 	"github.com/chartmend/chartmend/e2e/rig"
 )
+
+// Flux 2.8 requires these fields, and newer controllers or the schema alone do not. So removing a null there is not the whole repair.
+var optionalInTheTable = []string{
+	"HelmRelease.spec.chart", "HelmRelease.spec.chart.spec.chart", "HelmRelease.spec.chart.spec.sourceRef",
+	"OCIRepository.spec.interval", "OCIRepository.spec.url", "Receiver.spec.secretRef",
+}
 
 // The server has Flux's CRDs, and chartmend only its table.
 func TestDamagedFluxObjectsGetTheServersVerdict(t *testing.T) {
@@ -29,12 +36,8 @@ func TestDamagedFluxObjectsGetTheServersVerdict(t *testing.T) {
 	r := rand.New(rand.NewPCG(23, 1))
 	for _, object := range rig.Parse(t, valid) {
 		for _, s := range sitesOf(object) {
-			// A CEL rule requires the first, and only Flux 2.8 the second.
-			if !strings.Contains(s.path, ".spec.") || s.path == "HelmRelease.spec.chart" || s.path == "OCIRepository.spec.interval" {
-				continue
-			}
 			for _, b := range blind {
-				if !*all && r.IntN(8) > 0 {
+				if !strings.Contains(s.path, ".spec.") || b.name == "null" && slices.Contains(optionalInTheTable, s.path) || !*all && r.IntN(8) > 0 {
 					continue
 				}
 				if text, ok := s.damaged(b.harm); ok {

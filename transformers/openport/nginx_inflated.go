@@ -65,6 +65,9 @@ func (c controller) wire(o opening) ([]manifest.Edit, []string, *refusal) {
 		}
 	}
 	w.policies()
+	if slices.ContainsFunc(c.Ports(), func(p kube.ContainerPort) bool { return p.Number() == o.Port && p.Protocol() != o.socket().Protocol }) {
+		w.places[len(w.places)-1] += "; apply server-side, since client-side apply drops a second port of one number"
+	}
 	return w.edits, w.places, nil
 }
 
@@ -196,11 +199,7 @@ func (w *wiring) services() *refusal {
 func (w *wiring) servicePort(s kube.Service) *refusal {
 	port, taken := s.PortOn(w.Port, w.socket().Protocol)
 	if !taken {
-		place := "Service " + s.Name
-		if slices.ContainsFunc(s.Ports(), func(p kube.ServicePort) bool { return p.Number() == w.Port }) {
-			place += " (apply it server-side: client-side apply drops a second port of one number)"
-		}
-		w.add(place, s.AddPort(kube.ServicePortSpec{Name: w.portName(), Port: w.Port, Protocol: w.socket().Protocol, TargetPort: w.target.Ref()})...)
+		w.add("Service "+s.Name, s.AddPort(kube.ServicePortSpec{Name: w.portName(), Port: w.Port, Protocol: w.socket().Protocol, TargetPort: w.target.Ref()})...)
 	} else if port.Reaches(w.container.Workload) != w.Port && port.Target().Str() != w.target.Name {
 		return w.takenBy(port.Value, fmt.Sprintf("%s, where it leads to %s", s, port.Target().Str()))
 	}

@@ -68,7 +68,7 @@ func (u unexposedPort) report(p *rule.Pass) {
 	}
 	setting := "add a websockets entry with service: " + service.Name
 	if u.entry != "" {
-		setting = fmt.Sprintf("give %s service: %s", u.entry, service.Name)
+		setting = fmt.Sprintf("in %s, set service: %s", u.entry, service.Name)
 	}
 	doubt := u.doubt(p, service, internal)
 	if _, taken := service.PortOn(u.number, kube.TCP); taken {
