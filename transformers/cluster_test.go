@@ -112,6 +112,11 @@ func TestAPortKeepsANameThatAUnitWhichWasNotInspectedMayUse(t *testing.T) {
 	assert.Equal(t, engine.Suggested, findingIn(t, "duplicate-port", rendered(t, twice), notInspected("shop")).Outcome)
 }
 
+func TestAFieldThatFluxRequiresIsAnErrorInARepository(t *testing.T) {
+	unpruned := object("kustomize.toolkit.fluxcd.io/v1 Kustomization web", "spec: {interval: 1h, sourceRef: {kind: GitRepository, name: web}}")
+	assert.Equal(t, rule.Error, findingIn(t, "invalid-custom-resource", rendered(t, unpruned)).Severity)
+}
+
 func rendered(t *testing.T, text string) *source.Unit {
 	t.Helper()
 	file, err := manifest.Open("unit.yaml", []byte(text))
