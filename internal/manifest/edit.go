@@ -180,7 +180,9 @@ func (e Edit) plan(root *node) (Change, bool, error) {
 // planMissing plans an edit whose path ends early, at c.Path, with rest still to go.
 func (e Edit) planMissing(c Change, null *node, rest []hop) (Change, bool, error) {
 	if e.verb == guard {
-		c.Op, c.Old = Require, detached(null)
+		if c.Op, c.Old = Require, detached(null); typeOf(null) == List { // it has no such item
+			c.Path, c.Old = append(c.Path, rest[0].step), Value{}
+		}
 		return c, true, nil
 	}
 	if e.verb != set && e.verb != insert {
