@@ -134,7 +134,7 @@ func TestWhatHelmFailsOnIsAChartError(t *testing.T) {
 			got, ok := errors.AsType[*ChartError](err)
 			require.True(t, ok, err)
 			assert.Regexp(t, `(^|^chart /\S+ )\Q`+test.want.Message+`\E($|: )`, got.Message)
-			assert.Equal(t, ChartError{test.want.Template, test.want.Line, got.Message}, *got)
+			assert.Equal(t, ChartError{test.want.Template, test.want.Line, got.Message, test.want.KubeVersion}, *got)
 		})
 	}
 }

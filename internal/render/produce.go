@@ -58,9 +58,13 @@ func (r *Release) produce(request helm.Release, values helm.Values, spec flux.He
 		paired[i] = pair(documents, other)
 	}
 	for i, d := range documents {
+		for _, twin := range paired[:secrets] {
+			secret.MaskDifferences(d.YNode(), twin[i])
+		}
 		name, namespace := d.GetName(), d.GetNamespace()
-		for n := range twins {
-			secret.MaskDifferences(d.YNode(), paired[n][i], func(text string) bool { return n >= secrets && (text == name || text == namespace) })
+		for _, twin := range paired[secrets:] {
+			secret.MaskDifferences(d.YNode(), twin[i])
+			_, _ = d.SetName(name), d.SetNamespace(namespace) // they are no secret, and findings need them
 		}
 	}
 	out.text, err = helm.Stream(documents)

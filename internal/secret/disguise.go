@@ -63,22 +63,22 @@ func Scalar(scalar any, as func(string) string) any {
 }
 
 // MaskDifferences puts the placeholder wherever an object differs from its render with other values,
-// which is nil if that has no such object. A text that keep allows stays.
-func MaskDifferences(object, other *yaml.Node, keep func(string) bool) {
+// which is nil if that has no such object.
+func MaskDifferences(object, other *yaml.Node) {
 	for pair := range slices.Chunk(object.Content, 2) {
 		if key := pair[0].Value; key != "apiVersion" && key != "kind" {
-			maskNode(pair[1], fieldOf(other, key), keep)
+			maskNode(pair[1], fieldOf(other, key))
 		}
 	}
 }
 
-func maskNode(n, other *yaml.Node, keep func(string) bool) {
+func maskNode(n, other *yaml.Node) {
 	if other != nil && other.Kind != n.Kind {
 		other = nil
 	}
 	switch n.Kind {
 	case yaml.ScalarNode:
-		if (other == nil || other.Value != n.Value) && !keep(n.Value) {
+		if other == nil || other.Value != n.Value {
 			*n = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: Placeholder, Anchor: n.Anchor}
 		}
 	case yaml.MappingNode:
@@ -86,14 +86,14 @@ func maskNode(n, other *yaml.Node, keep func(string) bool) {
 		renamed := other != nil && len(other.Content) > 0 && hasOtherKeys(other, n)
 		for i := 0; i < len(n.Content); i += 2 {
 			key, twin := n.Content[i], fieldOf(other, n.Content[i].Value)
-			if twin == nil && (renamed || other == nil && isFreeForm(n)) && !keep(key.Value) {
+			if twin == nil && (renamed || other == nil && isFreeForm(n)) {
 				key.Tag, key.Value = yaml.NodeTagString, Placeholder+strconv.Itoa(i/2)
 			}
-			maskNode(n.Content[i+1], twin, keep)
+			maskNode(n.Content[i+1], twin)
 		}
 	case yaml.SequenceNode:
 		for i, item := range n.Content {
-			maskNode(item, twinOf(n, other, i), keep)
+			maskNode(item, twinOf(n, other, i))
 		}
 	default: // an alias is masked at its anchor
 	}
