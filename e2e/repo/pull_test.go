@@ -107,10 +107,15 @@ func TestChartsArePulledOnceAndWhatCannotBeIsNamed(t *testing.T) {
 		assert.Zero(t, s.requests.Load())
 
 		got := r.check()
-		assert.Len(t, got.Findings, 5)
-		assert.Len(t, got.Skipped, 4)
-		assert.Regexp(t, "pulling chart web 2.0.0 from "+s.URL+": .*not found", got.reason("missing"))
-		assert.Contains(t, got.reason("missing-tag"), "not found")
+		errors := map[string]int{}
+		for _, f := range got.Findings {
+			if f.Severity == "error" {
+				errors[f.Rule]++
+			}
+		}
+		assert.Equal(t, map[string]int{"unresolved-target-port": 5, "broken-unit": 2, "not-inspected": 2}, errors)
+		assert.Contains(t, got.reason("missing"), s.URL+" has no chart web 2.0.0")
+		assert.Contains(t, got.reason("missing-tag"), "has no chart web 2.0.0")
 		assert.Contains(t, got.reason("refused"), "401")
 		assert.Regexp(t, "401|credential", got.reason("refused-tag"))
 

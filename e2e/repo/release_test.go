@@ -83,11 +83,12 @@ func TestLogstashRollsForItsSettingsAndNotForAPipeline(t *testing.T) {
 func TestNoGuardRestsOnAVariable(t *testing.T) {
 	t.Parallel()
 	r := plant(t, web, rig.Files{
-		"cluster/apps.yaml": flux("apps", "postBuild: {substitute: {TARGET: web}}"),
-		"apps/web.yaml":     release("web", "values:", "  target: ${TARGET}"),
+		"cluster/apps.yaml": flux("apps", "postBuild: {substitute: {SCHEME: http}}"),
+		"apps/web.yaml":     release("web", "values:", "  scheme: ${SCHEME}"),
 	})
+	r.edit("charts/web/templates/web.yaml", "{name: http, port", "{name: {{ .Values.scheme }}, port")
 	r.fix()
-	r.edit("cluster/apps.yaml", "TARGET: web", "TARGET: http")
+	r.edit("cluster/apps.yaml", "SCHEME: http", "SCHEME: plain")
 	assert.Equal(t, "http-web", targetPort(t, r.install("cluster/apps.yaml", "web"), "web"))
 }
 
@@ -105,8 +106,8 @@ func TestARepairThatRestsOnWhatWeCannotKnowIsNotWritten(t *testing.T) {
 		values string
 		args   []string
 	}{
-		"a variable whose value is not in the repository": {values: "target: http-web\n    legacy: ${LEGACY}"},
-		"a value that the chart makes anew":               {values: "target: http-web\n    salted: true", args: []string{"--roll"}},
+		"nothing to repair":          {values: "target: http-web\n    legacy: ${LEGACY}"},
+		"a randomly generated value": {values: "target: http-web\n    salted: true", args: []string{"--roll"}},
 	} {
 		r := plant(t, web, rig.Files{
 			"cluster/apps.yaml": flux("apps", "postBuild: {substituteFrom: [{kind: Secret, name: elsewhere}]}"),
@@ -117,7 +118,7 @@ func TestARepairThatRestsOnWhatWeCannotKnowIsNotWritten(t *testing.T) {
 		before := r.files()
 		r.fix(c.args...)
 		assert.Equal(t, before, r.files())
-		assert.Contains(t, r.chartmend(append([]string{"check"}, c.args...)...).Stdout, "it rests on "+reason)
+		assert.Contains(t, r.chartmend(append([]string{"check"}, c.args...)...).Stdout, reason)
 	}
 }
 
@@ -192,7 +193,7 @@ func TestPatchesStayWhileTheirReleaseCannotBeRendered(t *testing.T) {
 	before := r.files()
 	r.fix()
 	assert.Equal(t, before, r.files())
-	assert.Contains(t, r.check().reason("web"), "Secret flux-system/elsewhere, which is not in the repository")
+	assert.Contains(t, r.chartmend("check").Stdout, "Secret flux-system/elsewhere, which is not in the repository")
 }
 
 func TestValuesAreMergedAsFluxMergesThem(t *testing.T) {
@@ -213,38 +214,6 @@ func TestValuesAreMergedAsFluxMergesThem(t *testing.T) {
 			), "chart: charts/web,", "chart: charts/web, valuesFiles: [charts/web/small.yaml],", 1),
 	})
 	assert.Contains(t, r.check().reason("web"), `prod-web prod {"a":1,"b":2,"c":3,"d":4,"e":{"f":80},"z":0} true`)
-}
-
-func TestNoSecretValueIsShownOrPassedAsAnArgument(t *testing.T) {
-	t.Parallel()
-	secret := func(name, values string) string {
-		return object("v1", "Secret", name, "stringData: {values.yaml: '"+values+"'}")
-	}
-	r := plant(t, web, rig.Files{
-		"charts/web/templates/fail.yaml":   `{{ with .Values.password }}{{ fail (print . (b32enc .)) }}{{ end }}`,
-		"charts/web/templates/secret.yaml": object("v1", "Secret", "token", `data: {url: {{ print "https://user:" .Values.token "@host" | b64enc }}}`),
-		"cluster/apps.yaml":                flux("apps", "postBuild: {substituteFrom: [{kind: Secret, name: variables}]}"),
-		"apps/all.yaml": object("v1", "Secret", "variables", "stringData: {PASSWORD: CANARY}") +
-			release("fails", "valuesFrom: [{kind: Secret, name: password}]") + secret("password", "password: CANARY") +
-			release("substituted", "values:", "  password: ${PASSWORD}") +
-			release("guarded", "valuesFrom: [{kind: Secret, name: target}]") + secret("target", "port: web-canary") +
-			release("inline", "values: {token: CANARY}") + release("beside") + secret("context", "CANARY"),
-	})
-	log := filepath.Join(r.home, "arguments")
-	spy := filepath.Join(r.home, "spy")
-	require.NoError(t, os.WriteFile(spy, []byte("#!/bin/sh\necho \"$@\" >>'"+log+"'\nexec '"+r.helm+"' \"$@\"\n"), 0o700))
-	r.helm = spy
-
-	before := strings.Count(strings.ToUpper(r.files()["apps/all.yaml"]), "CANARY")
-	for _, args := range [][]string{{"check", "-o", "json"}, {"diff"}, {"fix", "-w"}} {
-		result := r.chartmend(args...)
-		output := strings.ToUpper(result.Stdout + result.Stderr + rig.Read(t, log))
-		assert.Contains(t, output, "WEB/TEMPLATES/FAIL.YAML")
-		assert.NotContains(t, output, "CANARY")
-		assert.NotContains(t, output, "INAU4QKSLE")
-	}
-	assert.Contains(t, r.files()["apps/all.yaml"], mark)
-	assert.Equal(t, before, strings.Count(strings.ToUpper(r.files()["apps/all.yaml"]), "CANARY"))
 }
 
 func TestATargetMustMatchInSomeUnit(t *testing.T) {

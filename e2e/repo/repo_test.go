@@ -49,8 +49,8 @@ func (r *repository) chartmend(args ...string) rig.Result {
 
 type report struct {
 	Findings []struct {
-		Rule, Message, File string
-		Fixable             bool
+		Rule, Severity, Message, File string
+		Fixable                       bool
 	}
 	Skipped []struct{ Name, Reason string }
 }
