@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/secret"
 )
 
 // guard tests a value that the change at hand is about to lose.
@@ -19,7 +20,7 @@ func (s *patchBuilder) guard(at pointer, old manifest.Value) {
 func (s *patchBuilder) test(at pointer, value manifest.Value) {
 	switch {
 	case s.known.hasValue(at):
-	case isSecret(s.object) && holdsSecretValues(at) && value.Exists():
+	case secret.Is(s.object) && holdsSecretValues(at) && value.Exists():
 	case at.inside(annotations) && value.Type() != manifest.String && value.Exists(): // kustomize has made it a string
 	case at == "" || at == "/metadata" || at == annotations || s.isVolatile(at.last(), value):
 		for key, field := range value.Fields() {
@@ -48,7 +49,8 @@ func (s *patchBuilder) isVolatile(key string, v manifest.Value) bool {
 		}
 	}
 	if text := v.Str(); text != "" {
-		return s.random[text] || v.Unknown() || !isName(key) && (s.credentials.holds(text) || looksRandom(text))
+		_, isCredential := s.credentials.In(text)
+		return s.random[text] || v.Unknown() || !isName(key) && (isCredential || looksRandom(text))
 	}
 	return slices.ContainsFunc(v.Items(), func(item manifest.Value) bool { return s.isVolatile(key, item) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/secret"
 )
 
 // An operation is one step of a JSON patch.
@@ -24,7 +25,7 @@ type patchBuilder struct {
 	unguarded  bool           // of that change
 
 	random      map[string]bool // what a second render did not repeat
-	credentials credentials
+	credentials secret.Credentials
 	known       facts
 	identities  map[pointer]map[identity]int // how many items of a list have each
 	copied      map[containerField]bool      // what a fix has read from an app for its sidecar
@@ -32,7 +33,7 @@ type patchBuilder struct {
 }
 
 // operations returns the guarded patch that repeats some changes in an object's history.
-func operations(o *manifest.Object, random map[string]bool, secrets credentials, wanted func(manifest.Change) bool) []operation {
+func operations(o *manifest.Object, random map[string]bool, secrets secret.Credentials, wanted func(manifest.Change) bool) []operation {
 	s := &patchBuilder{
 		object: o, random: random, credentials: secrets,
 		identities: map[pointer]map[identity]int{}, copied: map[containerField]bool{}, rewritten: map[pointer]bool{},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/secret"
 	"github.com/chartmend/chartmend/internal/subst"
 )
 
@@ -49,7 +50,7 @@ func (e *Export) obstacles() []Obstacle {
 	orDisable := func(o *manifest.Object) string { return ", or use --disable " + strings.Join(e.scope.rules[o], ",") }
 	for _, o := range e.created {
 		switch {
-		case isSecret(o):
+		case secret.Is(o):
 			add(o, "is new, and a Secret is never exported", renderAndCommit+orDisable(o))
 		case e.form == Kustomization:
 			add(o, "is new, and patches cannot add an object", "use --as component")

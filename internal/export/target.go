@@ -13,6 +13,7 @@ import (
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/secret"
 )
 
 // A selector picks objects for a patch, by regular expressions, or for a
@@ -36,7 +37,7 @@ type scope struct {
 	rewriters    map[*manifest.Object][]string // whose fixes changed each Secret's values
 	randomName   map[*manifest.Object]bool     // a second render has named it otherwise
 	byName       map[selector]*sameName        // by kind and name
-	credentials  credentials
+	credentials  secret.Credentials
 	suggestions  bool // some fixes were held back
 	knowsRandom  bool // a second render has shown which values are
 }
@@ -60,7 +61,7 @@ func newScope(result *engine.Result, form Form, base *Base) *scope {
 			if !slices.Contains(s.rules[c.Object], f.Rule) {
 				s.rules[c.Object] = append(s.rules[c.Object], f.Rule)
 			}
-			if isSecret(c.Object) && holdsSecretValues(pointerOf(c.Path)) && !slices.Contains(s.rewriters[c.Object], f.Rule) {
+			if secret.Is(c.Object) && holdsSecretValues(pointerOf(c.Path)) && !slices.Contains(s.rewriters[c.Object], f.Rule) {
 				s.rewriters[c.Object] = append(s.rewriters[c.Object], f.Rule)
 			}
 		}
@@ -83,13 +84,13 @@ func newScope(result *engine.Result, form Form, base *Base) *scope {
 			}
 		}
 	}
-	s.credentials = findCredentials(s.objects)
+	s.credentials = secret.CredentialsOf(s.objects)
 	return s
 }
 
 // mayBeTested reports whether an object that a fix only read can get a patch. Config must be free to change.
 func mayBeTested(o *manifest.Object) bool {
-	return o.Kind != "ConfigMap" && !isSecret(o) && !o.IsCRD() && !kube.IsHook(o) && !o.Encrypted()
+	return o.Kind != "ConfigMap" && !secret.Is(o) && !o.IsCRD() && !kube.IsHook(o) && !o.Encrypted()
 }
 
 // dropEvidence leaves out the patches of tests alone that may be in the way, and reports whether there were any.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/secret"
 )
 
 // unresolved says how patches find the objects, in the middle of a build. A name may
@@ -43,7 +44,7 @@ func (b *Base) infer(objects []*manifest.Object) *unresolved {
 	for _, o := range objects {
 		finished := o.OriginalRef().Name
 		name := finished
-		if o.Kind == "ConfigMap" || isSecret(o) {
+		if o.Kind == "ConfigMap" || secret.Is(o) {
 			name = hash.ReplaceAllString(name, "")
 		}
 		if !o.IsCRD() && o.Kind != "Namespace" && o.Kind != "APIService" { // kustomize never renames those

@@ -6,7 +6,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/yaml"
 )
 
 // A build is the file system that krusty reads. Krusty has no other hook, so this
@@ -19,6 +18,7 @@ type build struct {
 	read         map[string][]byte // by path
 	listed       map[string]bool   // the paths under resources
 	namespaces   map[string]string // by folder, what its charts inherit
+	chartHomes   []string
 	hasCharts    bool
 	addedOrigins bool
 	stopped      error // why ReadFile failed; krusty drops that for a kustomization file
@@ -78,9 +78,15 @@ func (b *build) kustomization(path string, data []byte) ([]byte, error) {
 	changed := false
 	if b.top == "" {
 		b.top = path
+		if own := k.OwnTransformer(b.FileSystem); own != "" && b.WithoutSelf {
+			k.Transformers, changed = slices.DeleteFunc(k.Transformers, func(entry string) bool { return entry == own }), true
+		}
 		if b.Origins != nil && !slices.Contains(k.BuildMetadata, types.OriginAnnotations) {
 			k.BuildMetadata, b.addedOrigins, changed = append(k.BuildMetadata, types.OriginAnnotations), true, true
 		}
+	}
+	if len(k.HelmCharts) > 0 {
+		b.chartHomes = append(b.chartHomes, k.ChartHome())
 	}
 	for i := range k.HelmCharts {
 		b.hasCharts, changed = b.Helm, changed || k.HelmCharts[i].Debug
@@ -95,7 +101,7 @@ func (b *build) kustomization(path string, data []byte) ([]byte, error) {
 	if !changed {
 		return data, nil
 	}
-	return yaml.Marshal(k.Kustomization)
+	return k.Text(), nil
 }
 
 func join(dir, path string) string {

@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
+
+	"github.com/chartmend/chartmend/internal/yamlnode"
 )
 
 // kustomize edits the first of two equal keys, where Kubernetes reads the last, and
@@ -28,18 +30,18 @@ func (b *build) mayHaveDuplicates() bool {
 }
 
 func hideDuplicatesIn(data []byte) ([]byte, bool) {
-	documents, err := parse(data)
+	documents, err := yamlnode.Parse(data)
 	if err != nil || !hideDuplicateKeys(documents...) {
 		return data, false
 	}
-	if hidden, err := encode(documents); err == nil {
+	if hidden, err := yamlnode.Encode(documents); err == nil {
 		return hidden, true
 	}
 	return data, false
 }
 
 func hideDuplicateKeys(roots ...*kyaml.Node) (found bool) {
-	walk(roots, func(n *kyaml.Node) {
+	yamlnode.Walk(roots, func(n *kyaml.Node) {
 		if n.Kind != kyaml.MappingNode {
 			return
 		}
@@ -63,11 +65,11 @@ func showDuplicates(document []byte) ([]byte, error) {
 	if !bytes.Contains(document, []byte(hiddenKey)) {
 		return document, nil
 	}
-	documents, err := parse(document)
+	documents, err := yamlnode.Parse(document)
 	if err != nil {
 		return nil, err
 	}
-	walk(documents, func(n *kyaml.Node) {
+	yamlnode.Walk(documents, func(n *kyaml.Node) {
 		if n.Kind != kyaml.MappingNode {
 			return
 		}
@@ -85,7 +87,7 @@ func showDuplicates(document []byte) ([]byte, error) {
 		}
 		n.Content = slices.Concat(earlier, others)
 	})
-	return encode(documents)
+	return yamlnode.Encode(documents)
 }
 
 // inflate replaces a kustomization's helmCharts by a file of what they give, since
@@ -113,7 +115,7 @@ func (b *build) inflate(path string, k *types.Kustomization) error {
 	}
 	var data []byte
 	if len(objects) > 0 {
-		if data, err = encode(objects); err != nil {
+		if data, err = yamlnode.Encode(objects); err != nil {
 			return err
 		}
 	}

@@ -108,6 +108,27 @@ func (k *Kustomization) Fragments() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
+// ChartHome returns the folder in which it keeps the charts of its helmCharts.
+func (k *Kustomization) ChartHome() string {
+	if k.HelmGlobals != nil && k.HelmGlobals.ChartHome != "" {
+		return k.Resolve(k.HelmGlobals.ChartHome)
+	}
+	return k.Resolve(types.HelmDefaultHome)
+}
+
+// OwnTransformer returns the entry under transformers whose file configures chartmend, or "".
+func (k *Kustomization) OwnTransformer(disk filesys.FileSystem) string {
+	for _, entry := range k.Transformers {
+		data, _ := disk.ReadFile(k.Resolve(entry)) // it may be inline, or a folder
+		if f, err := manifest.Parse(entry, data); err == nil && len(f.Objects()) == 1 {
+			if o := f.Objects()[0]; o.Group() == "chartmend.dev" || strings.Contains(o.Annotation("config.kubernetes.io/function"), "chartmend") {
+				return entry
+			}
+		}
+	}
+	return ""
+}
+
 // Resolve returns the real path of one of its entries.
 func (k *Kustomization) Resolve(entry string) string {
 	return files.RealPath(join(k.Dir, filepath.FromSlash(entry)))

@@ -27,6 +27,7 @@ import (
 type Options struct {
 	FS           filesys.FileSystem // the disk, if nil
 	Unrestricted bool               // load files from outside a kustomization's folder, as Flux does
+	WithoutSelf  bool               // leave out the transformer that runs chartmend, in the outermost kustomization
 	NoRemote     bool               // fail with a *RemoteError before anything is fetched
 
 	Helm        bool     // inflate helmCharts through the helm on PATH
@@ -107,7 +108,8 @@ func run(dir string, o Options, pastDuplicates bool) ([]byte, error) {
 	log.SetOutput(maskedLog{log.Writer(), b})
 
 	output, err := b.output(dir)
-	if _, helmFailed := errors.AsType[*exec.ExitError](err); err != nil && !helmFailed && b.stopped == nil && pastDuplicates && b.mayHaveDuplicates() {
+	_, helmFailed := errors.AsType[*exec.ExitError](err)
+	if err != nil && !helmFailed && b.stopped == nil && pastDuplicates && b.mayHaveDuplicates() {
 		b.hideDuplicates, b.top = true, ""
 		output, err = b.output(dir)
 	}
@@ -117,6 +119,8 @@ func run(dir string, o Options, pastDuplicates bool) ([]byte, error) {
 	switch {
 	case err == nil:
 		return output, nil
+	case helmFailed:
+		return nil, b.helmError(err)
 	case b.stopped != nil:
 		err = b.stopped
 	case types.IsErrOnlyBuiltinPluginsAllowed(err):

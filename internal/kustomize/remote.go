@@ -10,6 +10,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/chartmend/chartmend/internal/yamlnode"
 )
 
 // A RemoteError says that a build under Options.NoRemote needs a URL or a git repository.
@@ -32,10 +34,10 @@ func refuseRemote(path string, data []byte, isKustomization bool) error {
 	if !isKustomization && !bytes.Contains(data, []byte(konfig.BuiltinPluginApiVersion)) {
 		return nil
 	}
-	documents, _ := parse(data) // kustomize reports a syntax error
+	documents, _ := yamlnode.Parse(data) // kustomize reports a syntax error
 	var found error
-	walk(documents, func(n *yaml.Node) {
-		if found == nil && (field(n, "apiVersion") == konfig.BuiltinPluginApiVersion || isKustomization && n.Kind == yaml.DocumentNode) {
+	yamlnode.Walk(documents, func(n *yaml.Node) {
+		if found == nil && (yamlnode.Field(n, "apiVersion") == konfig.BuiltinPluginApiVersion || isKustomization && n.Kind == yaml.DocumentNode) {
 			found = refuseRemoteIn(path, n)
 		}
 	})
@@ -43,7 +45,7 @@ func refuseRemote(path string, data []byte, isKustomization bool) error {
 }
 
 func refuseRemoteIn(path string, n *yaml.Node) error {
-	for key, value := range fields(n) {
+	for key, value := range yamlnode.Fields(n) {
 		// kustomize reads these keys in any case.
 		switch key = strings.ToLower(key); key {
 		case "resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
@@ -71,7 +73,7 @@ func refuseRemoteEntries(path, key string, value *yaml.Node) error {
 	if len(value.Content) == 0 {
 		entries = []*yaml.Node{value}
 	}
-	for _, entry := range scalars(&yaml.Node{Kind: yaml.SequenceNode, Content: entries}) {
+	for _, entry := range yamlnode.Scalars(&yaml.Node{Kind: yaml.SequenceNode, Content: entries}) {
 		if _, source, named := strings.Cut(entry, "="); key == "files" && named {
 			entry = source
 		}

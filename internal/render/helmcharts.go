@@ -26,10 +26,7 @@ func (b *Build) findCharts() error {
 		case len(k.HelmChartInflationGenerator) > 0:
 			return notInspected("%s has helmChartInflationGenerator", k.Path).in(k.Path, 1).next("change it to helmCharts")
 		}
-		home := k.Resolve(types.HelmDefaultHome)
-		if k.HelmGlobals != nil && k.HelmGlobals.ChartHome != "" {
-			home = k.Resolve(k.HelmGlobals.ChartHome)
-		}
+		home := k.ChartHome()
 		if slices.ContainsFunc(k.HelmCharts, func(chart types.HelmChart) bool { return chart.Repo != "" && !isDir(chartFolder(home, chart)) }) {
 			if err := b.gather(k, home); err != nil {
 				return err

@@ -165,6 +165,19 @@ func MaskLine(line string, values []string) string {
 	return line
 }
 
+// KnownWords returns a message with *** for each run of words that do not stand in a public text.
+func KnownWords(message, public string) string {
+	isEdge := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	known := map[string]bool{"": true}
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(public, `\n`, " "), func(r rune) bool { return unicode.IsSpace(r) || r == '"' }) {
+		known[strings.TrimFunc(word, isEdge)] = true
+	}
+	shown := slices.DeleteFunc(strings.Fields(message), func(word string) bool {
+		return !known[strings.TrimFunc(word, isEdge)] || len(word) > 2 && strings.TrimFunc(word, isEdge) == ""
+	})
+	return CommonWords(message, strings.Join(shown, " "))
+}
+
 // CommonWords returns a message with *** for each run of words that its twins, made with other values, do not share.
 func CommonWords(message string, twins ...string) string {
 	words := strings.Fields(message)

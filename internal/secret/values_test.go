@@ -1,4 +1,4 @@
-package redact_test
+package secret_test
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/chartmend/chartmend/internal/redact"
+	"github.com/chartmend/chartmend/internal/secret"
 )
 
 func TestAValueIsMaskedHoweverItIsQuoted(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAValueIsMaskedHoweverItIsQuoted(t *testing.T) {
 		"as bytes":         {"", fmt.Sprintf("line %d", []byte("pw")), "line ***"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var values redact.Values
+			var values secret.Values
 			values.Add(c.value)
 			assert.Equal(t, c.want, values.Mask(c.text))
 		})
@@ -32,7 +32,7 @@ func TestAValueIsMaskedHoweverItIsQuoted(t *testing.T) {
 }
 
 func TestTheMessageStaysReadable(t *testing.T) {
-	var values redact.Values
+	var values secret.Values
 	for _, value := range []string{"1", "nginx", "sour", "the file was found at last"} {
 		values.Add(value)
 	}

@@ -1,4 +1,5 @@
-package kustomize
+// Package yamlnode reads YAML as kustomize does, for the code that must see just what kustomize sees.
+package yamlnode
 
 import (
 	"bytes"
@@ -9,8 +10,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// parse reads a stream as kustomize does. On an error it returns the documents before it.
-func parse(data []byte) ([]*yaml.Node, error) {
+// Parse reads a stream as kustomize does. On an error it returns the documents before it.
+func Parse(data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
@@ -23,7 +24,8 @@ func parse(data []byte) ([]*yaml.Node, error) {
 	}
 }
 
-func encode(documents []*yaml.Node) ([]byte, error) {
+// Encode writes documents as one stream.
+func Encode(documents []*yaml.Node) ([]byte, error) {
 	var b bytes.Buffer
 	encoder := yaml.NewEncoder(&b)
 	for _, document := range documents {
@@ -35,16 +37,16 @@ func encode(documents []*yaml.Node) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// walk visits every node at or below these.
-func walk(nodes []*yaml.Node, visit func(*yaml.Node)) {
+// Walk visits every node at or below these.
+func Walk(nodes []*yaml.Node, visit func(*yaml.Node)) {
 	for _, n := range nodes {
 		visit(n)
-		walk(n.Content, visit)
+		Walk(n.Content, visit)
 	}
 }
 
-// fields yields the keys and values of a map, and nothing for another node.
-func fields(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
+// Fields yields the keys and values of a map, and nothing for another node.
+func Fields(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
 		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 			if !yield(n.Content[i].Value, n.Content[i+1]) {
@@ -54,8 +56,9 @@ func fields(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	}
 }
 
-func field(n *yaml.Node, name string) string {
-	for key, value := range fields(n) {
+// Field returns the text of a map's field, or "".
+func Field(n *yaml.Node, name string) string {
+	for key, value := range Fields(n) {
 		if key == name {
 			return value.Value
 		}
@@ -63,8 +66,8 @@ func field(n *yaml.Node, name string) string {
 	return ""
 }
 
-// scalars returns the text of each value at or below n, without the keys.
-func scalars(n *yaml.Node) []string {
+// Scalars returns the text of each value at or below n, without the keys.
+func Scalars(n *yaml.Node) []string {
 	var texts []string
 	seen := map[*yaml.Node]bool{}
 	var add func(*yaml.Node)

@@ -1,70 +1,53 @@
-package kustomize
+package secret
 
 import (
 	"encoding/base64"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/chartmend/chartmend/internal/redact"
+	"github.com/chartmend/chartmend/internal/yamlnode"
 )
 
-// maskedLog masks what kustomize logs, such as the value of a var that is a map.
-type maskedLog struct {
-	out   io.Writer
-	build *build
-}
-
-func (l maskedLog) Write(line []byte) (int, error) {
-	// A map or a list may be from Helm's output, whose Secrets we have not seen.
-	text, _, cut := strings.Cut(string(line), "[")
-	if cut {
-		text += "[***]\n"
-	}
-	_, err := io.WriteString(l.out, l.build.secrets().Mask(text))
-	return len(line), err
-}
-
-// secrets returns the values that are in a Secret, or may be bound for one, in all that the build has read.
-func (b *build) secrets() *redact.Values {
-	values := &redact.Values{}
-	for path, data := range b.read {
+// InBuild returns the values that are in a Secret, or may be bound for one, in the files that kustomize has read.
+func InBuild(read map[string][]byte, readFile func(path string) ([]byte, error)) *Values {
+	values := &Values{}
+	for path, data := range read {
 		values.Keep(path)
 		if name := filepath.Base(path); filepath.Ext(name) != "" {
 			values.Keep(name)
 		}
-		secretFinder{values, b, filepath.Dir(path)}.stream(string(data))
+		finder{values, readFile, filepath.Dir(path)}.stream(string(data))
 	}
 	return values
 }
 
-// A secretFinder reads one file.
-type secretFinder struct {
-	*redact.Values
-	build *build
-	dir   string
+// A finder reads one file.
+type finder struct {
+	*Values
+	readFile func(path string) ([]byte, error)
+	dir      string
 }
 
-func (f secretFinder) stream(text string) {
-	documents, err := parse([]byte(text))
+func (f finder) stream(text string) {
+	documents, err := yamlnode.Parse([]byte(text))
 	if lower := strings.ToLower(text); err != nil && (strings.Contains(lower, "secret") || strings.Contains(lower, "data") || strings.Contains(lower, "values")) {
 		f.lines(text)
 	}
-	walk(documents, f.node)
+	yamlnode.Walk(documents, f.node)
 }
 
-func (f secretFinder) node(n *yaml.Node) {
+func (f finder) node(n *yaml.Node) {
 	if n.Kind != yaml.MappingNode {
 		return
 	}
-	kind, path := field(n, "kind"), field(n, "path")
+	kind, path := yamlnode.Field(n, "kind"), yamlnode.Field(n, "path")
 	if kind == "SecretGenerator" {
 		f.generator(n)
 	}
-	for key, value := range fields(n) {
+	for key, value := range yamlnode.Fields(n) {
 		switch key {
 		case "data", "stringData":
 			if kind != "ConfigMap" { // a patch need not say its kind
@@ -79,7 +62,7 @@ func (f secretFinder) node(n *yaml.Node) {
 		case "valuesFile", "additionalValuesFiles":
 			f.files(value, f.valuesFile)
 		case "secretGenerator":
-			walk([]*yaml.Node{value}, f.generator)
+			yamlnode.Walk([]*yaml.Node{value}, f.generator)
 		case "patch", "patches", "patchesStrategicMerge", "jsonOp", "generators", "transformers":
 			for _, inline := range append([]*yaml.Node{value}, value.Content...) {
 				f.stream(inline.Value)
@@ -92,11 +75,11 @@ func (f secretFinder) node(n *yaml.Node) {
 	}
 }
 
-func (f secretFinder) generator(n *yaml.Node) {
-	for key, value := range fields(n) {
+func (f finder) generator(n *yaml.Node) {
+	for key, value := range yamlnode.Fields(n) {
 		switch key {
 		case "literals":
-			for _, literal := range scalars(value) {
+			for _, literal := range yamlnode.Scalars(value) {
 				f.assignment(literal)
 			}
 		case "env", "envs":
@@ -112,23 +95,26 @@ func (f secretFinder) generator(n *yaml.Node) {
 }
 
 // assignment takes KEY=VALUE. Anything else may be a value that has lost its key.
-func (f secretFinder) assignment(text string) {
+func (f finder) assignment(text string) {
 	if _, value, _ := strings.Cut(text, "="); strings.Trim(value, "=\r\n") != "" {
 		text = value
 	}
 	f.Add(strings.Trim(text, "=\"'\r\n"))
 }
 
-func (f secretFinder) files(names *yaml.Node, add func(text string)) {
-	for _, name := range scalars(names) {
-		if data, err := f.build.FileSystem.ReadFile(join(f.dir, name[strings.IndexByte(name, '=')+1:])); err == nil {
+func (f finder) files(names *yaml.Node, add func(text string)) {
+	for _, name := range yamlnode.Scalars(names) {
+		if name = name[strings.IndexByte(name, '=')+1:]; !filepath.IsAbs(name) {
+			name = filepath.Join(f.dir, name)
+		}
+		if data, err := f.readFile(name); err == nil {
 			add(string(data))
 		}
 	}
 }
 
-func (f secretFinder) valuesFile(text string) {
-	documents, err := parse([]byte(text))
+func (f finder) valuesFile(text string) {
+	documents, err := yamlnode.Parse([]byte(text))
 	if err != nil {
 		f.lines(text)
 	}
@@ -137,18 +123,18 @@ func (f secretFinder) valuesFile(text string) {
 	}
 }
 
-func (f secretFinder) all(n *yaml.Node) {
+func (f finder) all(n *yaml.Node) {
 	// An unquoted value in braces is read as keys with no values, and one in brackets may be a key itself.
-	walk([]*yaml.Node{n}, func(n *yaml.Node) {
+	yamlnode.Walk([]*yaml.Node{n}, func(n *yaml.Node) {
 		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 			if key := n.Content[i]; key.Kind != yaml.ScalarNode || n.Style == yaml.FlowStyle && n.Content[i+1].Tag == yaml.NodeTagNull {
-				for _, text := range scalars(key) {
+				for _, text := range yamlnode.Scalars(key) {
 					f.Add(text)
 				}
 			}
 		}
 	})
-	for _, text := range scalars(n) {
+	for _, text := range yamlnode.Scalars(n) {
 		if text == "true" || text == "false" || text == "null" {
 			continue
 		}
@@ -160,7 +146,7 @@ func (f secretFinder) all(n *yaml.Node) {
 }
 
 // lines takes what may be the value on each line of a text that is not valid YAML.
-func (f secretFinder) lines(text string) {
+func (f finder) lines(text string) {
 	for line := range strings.Lines(text) {
 		if key, value, ok := strings.Cut(line, ": "); ok && !strings.Contains(key, "=") {
 			line = value

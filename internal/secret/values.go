@@ -1,6 +1,4 @@
-// Package redact masks secret values in text that other programs write, such as
-// the errors of kustomize and Helm, which quote their input.
-package redact
+package secret
 
 import (
 	"encoding/base64"
@@ -20,7 +18,8 @@ const (
 	yamlQuotes = 7
 )
 
-// Values is a set of secret values. The zero value is empty.
+// Values is a set of secret values, to mask in the errors of other programs, which quote their input.
+// The zero value is empty.
 type Values struct {
 	forms  map[string]bool // each value, as it may be quoted
 	words  map[string]bool // telling words, and pairs of words, for a value that was folded or cut

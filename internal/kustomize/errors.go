@@ -1,0 +1,63 @@
+package kustomize
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/secret"
+)
+
+// maskedLog masks what kustomize logs, such as the value of a var that is a map.
+type maskedLog struct {
+	out   io.Writer
+	build *build
+}
+
+func (l maskedLog) Write(line []byte) (int, error) {
+	// A map or a list may be from Helm's output, whose Secrets we have not seen.
+	text, _, cut := strings.Cut(string(line), "[")
+	if cut {
+		text += "[***]\n"
+	}
+	_, err := io.WriteString(l.out, l.build.secrets().Mask(text))
+	return len(line), err
+}
+
+func (b *build) secrets() *secret.Values { return secret.InBuild(b.read, b.FileSystem.ReadFile) }
+
+// helmError returns what the helm program said, without the way that kustomize took to it. A template can
+// quote a value in any form, so where a chart makes a Secret, only the words of its templates are shown.
+func (b *build) helmError(err error) error {
+	_, message, found := strings.Cut(err.Error(), "Error: ")
+	message, _, _ = strings.Cut(message, "\n\nUse --debug")
+	message, _, _ = strings.Cut(message, ": unable to run: ")
+	at, cause, located := strings.Cut(message, "): ")
+	if !found || !located && !strings.Contains(message, "error calling") {
+		return errors.New(b.secrets().Mask(err.Error()))
+	} else if !located {
+		at, cause, _ = strings.Cut(message, "error calling")
+		at += "error calling "
+	} else {
+		at += "): "
+	}
+	var templates strings.Builder
+	packed := false
+	for _, home := range b.chartHomes {
+		_ = files.Walk(home, func(path string, entry fs.DirEntry, err error) error {
+			if packed = packed || strings.HasSuffix(path, ".tgz"); err == nil && strings.Contains(filepath.ToSlash(path), "/templates/") && !entry.IsDir() {
+				text, _ := os.ReadFile(path) // its words are then masked
+				templates.Write(text)
+			}
+			return nil
+		})
+	}
+	if packed || templates.Len() == 0 || strings.Contains(templates.String(), "Secret") {
+		cause = secret.KnownWords(cause, templates.String())
+	}
+	return errors.New("helm: " + at + strings.TrimSpace(cause))
+}
