@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartmend/chartmend/internal/kustomize"
+	"github.com/chartmend/chartmend/internal/render"
 	"github.com/chartmend/chartmend/internal/schema"
 	"github.com/chartmend/chartmend/internal/suggest"
 )
@@ -53,11 +55,32 @@ func (b *buildFlags) checkBuild() error {
 	return nil
 }
 
+// ownConfig returns the config that the kustomization lists as a transformer or has beside it, or "".
+func (b *buildFlags) ownConfig() string {
+	if b.kustomization == "" {
+		return ""
+	}
+	graph := kustomize.NewGraph(kustomize.Options{}.Disk())
+	if k := graph.In(b.kustomization); k != nil && k.OwnTransformer(graph.Disk) != "" {
+		return filepath.Join(b.kustomization, k.OwnTransformer(graph.Disk))
+	}
+	return configIn(b.kustomization)
+}
+
+// configIn returns the config in a folder, or "".
+func configIn(dir string) string {
+	path := filepath.Join(dir, render.ConfigFile)
+	if _, err := os.Lstat(path); err != nil {
+		return ""
+	}
+	return path
+}
+
 // buildOptions tells Helm of the cluster. What the user does not say comes from the
 // variables that Argo CD gives a plugin.
 func (b *buildFlags) buildOptions(kubeVersion string) kustomize.Options {
 	options := kustomize.Options{
-		Helm: b.enableHelm, APIVersions: b.apiVersions,
+		WithoutSelf: true, Helm: b.enableHelm, APIVersions: b.apiVersions,
 		Unrestricted: b.loadRestrictor == types.LoadRestrictionsNone.String(),
 	}
 	kubeVersion = cmp.Or(kubeVersion, os.Getenv("KUBE_VERSION"))

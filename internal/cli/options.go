@@ -94,6 +94,7 @@ func readConfig(path string) (transformers.Config, error) {
 
 // open reads the input and its config.
 func (o *options) open(cmd *cobra.Command, paths []string) (*source.Unit, transformers.Config, error) {
+	o.configFile = cmp.Or(o.configFile, o.ownConfig())
 	cfg, err := o.config(cmd)
 	if err := cmp.Or(err, o.checkBuild()); err != nil {
 		return nil, cfg, err

@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"unicode"
@@ -84,11 +84,7 @@ type repository struct {
 
 // openRepo reads the config at the repository's root, unless another is given, and the previous state.
 func (o *repoOptions) openRepo(cmd *cobra.Command) (*repository, error) {
-	if own := filepath.Join(o.dir, render.ConfigFile); o.configFile == "" {
-		if _, err := os.Lstat(own); err == nil {
-			o.configFile = own
-		}
-	}
+	o.configFile = cmp.Or(o.configFile, configIn(o.dir))
 	cfg, err := o.config(cmd)
 	if err != nil {
 		return nil, err
