@@ -12,6 +12,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/crdregex"
 	"github.com/chartmend/chartmend/transformers/document"
 	"github.com/chartmend/chartmend/transformers/gateway"
+	"github.com/chartmend/chartmend/transformers/gitops"
 	"github.com/chartmend/chartmend/transformers/inflation"
 	"github.com/chartmend/chartmend/transformers/openport"
 	"github.com/chartmend/chartmend/transformers/ports"
@@ -36,6 +37,7 @@ func Rules(cfg Config) []rule.Rule {
 		ports.Rules(),
 		gateway.Rules(),
 		references.Rules(),
+		gitops.Rules(),
 		openport.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs

@@ -15,19 +15,19 @@ import (
 
 func allRules() []rule.Rule { return transformers.Rules(transformers.Config{}) }
 
-// rulesThatRun leaves out those that the driver reports. The scenarios in internal/scenarios show them.
-func rulesThatRun() []rule.Rule {
-	return slices.DeleteFunc(allRules(), func(r rule.Rule) bool { return r.Each == nil && r.Run == nil })
+// streamRules leaves out those about a repository. The scenarios in internal/scenarios show them.
+func streamRules() []rule.Rule {
+	return slices.DeleteFunc(allRules(), func(r rule.Rule) bool { return r.Repository })
 }
 
 func TestEveryPageHasAnExampleThatRuns(t *testing.T) {
-	for _, r := range rulesThatRun() {
+	for _, r := range streamRules() {
 		t.Run(r.ID, func(t *testing.T) { ruletest.Page(t, r) })
 	}
 }
 
 func TestEveryRuleHasFixtures(t *testing.T) {
-	for _, r := range rulesThatRun() {
+	for _, r := range streamRules() {
 		fixtures, err := filepath.Glob(filepath.Join("*", "testdata", r.ID, "*.txtar"))
 		require.NoError(t, err)
 		assert.NotEmpty(t, fixtures, r.ID)

@@ -92,6 +92,8 @@ func (e Engine) Run(ctx context.Context, units ...*source.Unit) ([]*Result, erro
 		owner := results[0]
 		if f.Object != nil {
 			owner = j.memberOf(f.Object).Result
+		} else if f.unit != nil && len(f.unit.Files) > 0 {
+			owner = j.members[f.unit.Files[0]].Result
 		}
 		owner.Findings = append(owner.Findings, f)
 		told := []*Result{owner}

@@ -14,6 +14,9 @@ func (t *turn) decide(reported rule.Finding) {
 	if o := reported.At.Object(); o != nil && t.Excluded(t.rule.ID, o) {
 		return
 	}
+	if u := reported.Unit; u != nil && u.Definition != nil && t.Excluded(t.rule.ID, u.Definition) {
+		return
+	}
 	f := locate(t.rule.ID, reported)
 	f.Lasting = t.rule.Lasting
 	if len(reported.Fix) == 0 {

@@ -49,6 +49,7 @@ type Finding struct {
 	Template string // Helm's source template, if known
 
 	unmatched bool
+	unit      *source.Unit // that it is about, if that is no object
 }
 
 // General reports whether the finding is about the config or the whole input.
@@ -76,7 +77,10 @@ func (f Finding) Text() string {
 func locate(ruleID string, reported rule.Finding) Finding {
 	f := Finding{Rule: ruleID, Severity: reported.Severity, Message: reported.Message, Remedy: reported.Remedy}
 	o := reported.At.Object()
-	if o == nil {
+	if reported.Unit != nil {
+		f.Resource, f.File, f.Line, f.unit = reported.Unit.ID.Ref, reported.Location.File, reported.Location.Line, reported.Unit
+		return f
+	} else if o == nil {
 		f.Resource, f.unmatched = manifest.Ref{APIVersion: kube.ConfigAPIVersion, Kind: kube.ConfigKind}, reported.Unmatched
 		if reported.Setting != "" {
 			f.Field = "spec." + reported.Setting

@@ -36,7 +36,8 @@ type summary struct {
 	name, version        string
 	digest               string
 	random, readsCluster bool
-	apiGroups            []string
+	reads                *Reads
+	apis                 []string
 	missing              []chartv2.Dependency // not in charts/, as is usual in git; with their locked versions
 	err                  error
 }
@@ -68,17 +69,17 @@ func (c *Chart) MayVary() bool { return c.summary().random }
 // ReadsCluster reports whether a template may use lookup, or tell an install from an upgrade.
 func (c *Chart) ReadsCluster() bool { return c.summary().readsCluster }
 
-// APIGroups lists the groups of custom resources that a template may look for in .Capabilities.
-func (c *Chart) APIGroups() []string { return c.summary().apiGroups }
+// APIs lists those of custom resources that a template may look for in .Capabilities.
+func (c *Chart) APIs() []string { return c.summary().apis }
 
-// APIGroupsIn returns the group of each API version in a text.
-func APIGroupsIn(text string) (groups []string) {
+// APIsIn returns each API version in a text, with its kind if it has one.
+func APIsIn(text string) (apis []string) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`(),", r) }) {
 		if group, version, _ := strings.Cut(word, "/"); strings.Contains(group, ".") && len(version) > 1 && version[0] == 'v' && unicode.IsDigit(rune(version[1])) {
-			groups = append(groups, group)
+			apis = append(apis, word)
 		}
 	}
-	return groups
+	return apis
 }
 
 // Template returns the text of a template, named from the chart's folder as in charts/sub/templates/x.yaml, or nil.
@@ -152,6 +153,8 @@ func summarize(path string, dependents []string) summary {
 	}
 	s := summary{name: loaded.Name(), version: loaded.Metadata.Version, missing: missing(loaded)}
 	s.scan(loaded)
+	s.reads = newReads()
+	s.reads.scan(loaded)
 	hash := sha256.New()
 	for _, f := range slices.SortedFunc(slices.Values(loaded.Raw), func(a, b *common.File) int { return strings.Compare(a.Name, b.Name) }) {
 		fmt.Fprintf(hash, "%q %x\n", f.Name, sha256.Sum256(f.Data))
@@ -164,11 +167,11 @@ func summarize(path string, dependents []string) summary {
 			}
 		}
 		s.random, s.readsCluster = s.random || sub.random, s.readsCluster || sub.readsCluster
-		s.apiGroups = append(s.apiGroups, sub.apiGroups...)
+		s.apis = append(s.apis, sub.apis...)
 		fmt.Fprintln(hash, sub.digest)
 	}
-	slices.Sort(s.apiGroups)
-	s.apiGroups = slices.Compact(s.apiGroups)
+	slices.Sort(s.apis)
+	s.apis = slices.Compact(s.apis)
 	s.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	return s
 }
@@ -189,7 +192,7 @@ func (s *summary) scan(chart *chartv2.Chart) {
 			continue
 		}
 		if f.Name == "values.yaml" || bytes.Contains(f.Data, []byte("apabilities")) {
-			s.apiGroups = append(s.apiGroups, APIGroupsIn(string(f.Data))...)
+			s.apis = append(s.apis, APIsIn(string(f.Data))...)
 		}
 		for _, rest := range bytes.Split(f.Data, []byte("{{"))[1:] {
 			action, _, _ := bytes.Cut(rest, []byte("}}"))

@@ -67,10 +67,13 @@ func (c *Client) Render(ctx context.Context, r Release) (*Rendered, error) {
 type assembly struct {
 	Path  string
 	Added []assembly
+
+	reads *Reads
 }
 
 func (c *Client) assemble(ctx context.Context, chart *Chart, dependents []*Chart) (assembly, error) {
-	parts, s := assembly{Path: chart.real}, chart.summary()
+	s := chart.summary()
+	parts := assembly{Path: chart.real, reads: s.reads}
 	if s.err != nil {
 		return parts, s.err
 	}

@@ -51,6 +51,15 @@ func mapScalars(value any, change func(any) any) any {
 	return change(value)
 }
 
+// Delete removes the key at a path, in place.
+func (v Values) Delete(path []string) {
+	if inner, ok := v[path[0]].(map[string]any); ok && len(path) > 1 {
+		Values(inner).Delete(path[1:])
+	} else if len(path) == 1 {
+		delete(v, path[0])
+	}
+}
+
 // Strings returns every string in the values, at any depth.
 func (v Values) Strings() []string {
 	var texts []string

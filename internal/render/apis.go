@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,15 +45,20 @@ func (a *apis) note(o *manifest.Object, release *Unit) {
 	}
 }
 
-// seenBy returns those that a release finds, of the groups that its chart names.
-func (a *apis) seenBy(release *Unit, groups []string) (found []string) {
+// seenBy returns those that a release finds, in the groups of those that its chart names.
+func (a *apis) seenBy(release *Unit, named []string) (found []string) {
+	groups := map[string]bool{}
+	for _, api := range named {
+		group, _, _ := strings.Cut(api, "/")
+		groups[group] = true
+	}
 	if a.sorted == nil {
 		for api := range a.owners {
 			a.sorted = append(a.sorted, api)
 		}
 		slices.Sort(a.sorted)
 	}
-	for _, group := range groups {
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		i, _ := slices.BinarySearch(a.sorted, group+"/")
 		for ; i < len(a.sorted) && strings.HasPrefix(a.sorted[i], group+"/"); i++ {
 			if a.owners[a.sorted[i]] != release {

@@ -105,8 +105,7 @@ func (u *Unit) prepare() bool {
 	}
 	request := &r.request
 	request.Version, request.KubeVersion = r.source.suffix.Version(request.Chart.Version), cmp.Or(p.options.KubeVersion, schema.Version())
-	groups := slices.Concat(request.Chart.APIGroups(), helm.APIGroupsIn(strings.Join(r.values.Strings(), " ")))
-	request.APIVersions = u.cluster.apis.seenBy(u, groups)
+	request.APIVersions = u.cluster.apis.seenBy(u, slices.Concat(request.Chart.APIs(), helm.APIsIn(strings.Join(r.values.Strings(), " "))))
 	request.NoSchema = request.NoSchema || r.values.Unknown || r.values.Missing != ""
 
 	install := *request

@@ -161,6 +161,10 @@ func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Reposito
 	for _, c := range p.clusters {
 		repository.Units = append(repository.Units, c.finish(repository.Applied)...)
 	}
+	idlePatches := sync.OnceValue(p.idlePatches)
+	for _, u := range repository.Units {
+		u.noteIdle(idlePatches)
+	}
 	if len(repository.Units) == 0 {
 		return nil, fmt.Errorf("%s %w", tree.given, ErrEmpty)
 	} else if err := repository.CheckCluster(view.Cluster); err != nil {

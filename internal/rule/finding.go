@@ -1,6 +1,9 @@
 package rule
 
-import "github.com/chartmend/chartmend/internal/manifest"
+import (
+	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/source"
+)
 
 // A Severity is the gravity of a fault, whether or not it gets repaired.
 type Severity string
@@ -18,6 +21,10 @@ type Finding struct {
 
 	// At is the field at fault; it need not exist.
 	At manifest.Value
+
+	// Unit and Location take the place of At for a fault in how a unit is made.
+	Unit     *source.Unit
+	Location source.Location
 
 	// Message states the fault and the evidence, in the present tense. It starts
 	// in lower case and has no full stop. Reports add the object and the field.

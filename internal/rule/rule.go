@@ -39,6 +39,9 @@ type Rule struct {
 	// Hint makes the rule run only in a check, where advice is wanted.
 	Hint bool
 
+	// Repository makes the rule run only on the units of a repository.
+	Repository bool
+
 	// Lasting says that its repairs keep a value of the previous state, which a later run cannot work out again.
 	Lasting bool
 

@@ -40,7 +40,7 @@ func (d driver) runRules(ctx context.Context, cluster []*source.Unit, wanted fun
 		return nil, err
 	}
 	rulesOf := func(u *source.Unit) []rule.Rule {
-		return slices.DeleteFunc(transformers.Rules(d.configFor(u)), func(r rule.Rule) bool { return !d.runs(r) || !wanted(r) })
+		return slices.DeleteFunc(transformers.Rules(d.configFor(u)), func(r rule.Rule) bool { return !d.runs(r) || !wanted(r) || r.Repository && u.ID.Cluster == "" })
 	}
 	if e.Rules = rulesOf(cluster[0]); len(cluster) > 1 {
 		e.RulesOf = rulesOf

@@ -4,6 +4,8 @@ package source
 import (
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
@@ -43,6 +45,10 @@ type Unit struct {
 	// Position, if set, returns where a field of a built object is written, if that is known.
 	Position func(manifest.Ref, manifest.Path) Location
 
+	// IdlePatches and IdleValues, if set, find what in the unit changes nothing. That may take a render.
+	IdlePatches func() []IdlePatch
+	IdleValues  func() []IdleValue
+
 	// Skipped is what was left out of Files.
 	Skipped []Skip
 
@@ -58,6 +64,18 @@ type Unit struct {
 type Hold struct {
 	Reason     string
 	Suggestion bool // the user may accept it all the same
+}
+
+// An IdlePatch has a target that matches no object.
+type IdlePatch struct {
+	Target types.Selector
+	Location
+}
+
+// An IdleValue is a key of a release's values that its chart cannot read.
+type IdleValue struct {
+	Key, Likely string // dotted paths; the second may be empty
+	Location
 }
 
 // A Skip names something that was not looked at.
