@@ -4,6 +4,7 @@ package compare
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
@@ -63,12 +64,13 @@ func Objects(before, after []*manifest.Object, place func(*manifest.Object) stri
 		func(candidates []*manifest.Object, o *manifest.Object) bool {
 			return len(candidates) == 1 && kube.MayBeOneNamespace(IdentityOf(candidates[0]).Namespace, IdentityOf(o).Namespace)
 		})
+	var gone []Pair
 	for _, o := range before {
 		if !taken[o] {
-			pairs = append(pairs, Pair{Before: o})
+			gone = append(gone, Pair{Before: o})
 		}
 	}
-	return pairs
+	return slices.Concat(pairs, gone)
 }
 
 // A Difference is one place in two values. One side may be missing.

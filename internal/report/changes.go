@@ -62,6 +62,8 @@ func sideOf(units []*source.Unit) (side, error) {
 	return s, nil
 }
 
+func (s side) isUnknown(unit source.ID) bool { return s.faults[unit] != nil }
+
 func (s side) hasRandomName(o *manifest.Object) bool {
 	return slices.ContainsFunc(s.random[o], func(p manifest.Path) bool { return p.String() == "metadata.name" })
 }
@@ -114,12 +116,12 @@ func changeOf(pair compare.Pair, was, now side) (c ObjectChange, err error) {
 	switch {
 	case before == nil:
 		c = ObjectChange{unit: now.unitOf[after], object: after.Ref, verb: added}
-		if was.faults[c.unit] != nil || now.hasRandomName(after) {
+		if was.isUnknown(c.unit) || now.hasRandomName(after) {
 			return ObjectChange{}, nil
 		}
 	case after == nil:
 		c = ObjectChange{unit: was.unitOf[before], object: before.Ref, verb: removed}
-		if now.faults[c.unit] != nil || was.hasRandomName(before) {
+		if now.isUnknown(c.unit) || was.hasRandomName(before) {
 			return ObjectChange{}, nil
 		}
 	default:
@@ -268,9 +270,10 @@ func ChangesText(changes []ObjectChange, t Terminal) []byte {
 		}
 		b.WriteString(t.paint(dim, "# "+c.title()) + "\n")
 		from, to := "a/"+printable(c.object.String()), "b/"+printable(c.object.String())
-		if c.verb == added {
+		switch c.verb {
+		case added:
 			from = "/dev/null"
-		} else if c.verb == removed {
+		case removed:
 			to = "/dev/null"
 		}
 		b.Write(t.diff(from, to, &c.hunks))

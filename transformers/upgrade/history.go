@@ -41,7 +41,8 @@ type history struct {
 	gone    []state // those that no unit has now
 	added   []state
 
-	goneIDs map[compare.Identity]bool
+	goneIDs     map[compare.Identity]bool
+	credentials *strings.Replacer // drops those of the previous Secrets; nil until it is needed
 }
 
 // update pairs the objects, again if a repair has added or renamed one. It reports whether there is a previous state.

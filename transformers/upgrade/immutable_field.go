@@ -58,14 +58,14 @@ func (h *history) keep(p *rule.Pass, c change, r refusal) (edits []manifest.Edit
 	}
 	edits = c.restore(r.before, r.after)
 	var more []manifest.Edit
-	ok := len(edits) > 0
+	ok := len(edits) > 0 && (secret.Is(c.after.Object) || !h.quotesCredential(r.before))
 	switch {
 	case !ok:
 	case secret.Is(c.after.Object) && field == "type":
 		return nil, "" // each type has keys of its own
 	case secret.Is(c.after.Object):
 		ok = field == "immutable" || !c.after.writesPatches() && !c.before.own.File().Generated
-	case kind == crdKind, kind == kube.ServiceKind && field == "spec.type":
+	case kind == crdKind, kind == kube.ServiceKind && (field == "spec.type" || field == "spec.selector"):
 		ok = false // the chart's other fields and objects are written for the new value
 	case kind == kube.ServiceKind && field == "spec.clusterIP":
 		ok = !r.before.Equal("None") || (kube.Service{Object: c.after.Object}).Type() == "ClusterIP"

@@ -58,3 +58,28 @@ func (c change) restore(before, after manifest.Value) []manifest.Edit {
 func (s state) writesPatches() bool {
 	return s.unit.Delivery.Repository || s.unit.Destination == source.Patches
 }
+
+// quotesCredential reports whether a previous value repeats a Secret's, which keeping it would show in a diff or a patch.
+func (h *history) quotesCredential(before manifest.Value) bool {
+	if h.credentials == nil {
+		var drops []string
+		for _, s := range h.all {
+			if !secret.Is(s.Object) {
+				continue
+			}
+			for key, text := range secret.Data(s.Object) {
+				if len(text) >= shortestSecret && credentialKey.MatchString(key) {
+					drops = append(drops, text, "", encoded(text), "")
+				}
+			}
+		}
+		h.credentials = strings.NewReplacer(drops...)
+	}
+	for v := range before.Walk {
+		isLabel := v.Key() == "name" || strings.HasSuffix(strings.ToLower(v.Parent().Key()), "labels") // where a password such as postgres is no secret
+		if !isLabel && h.credentials.Replace(v.Str()) != v.Str() {
+			return true
+		}
+	}
+	return false
+}

@@ -81,7 +81,7 @@ func refusalsOf(p *rule.Pass, c change) []refusal {
 		u.fixed("roleRef", typed(both(func(ref *rbac.RoleRef) { fill(&ref.APIGroup, rbac.GroupName) })))
 	case storageClassKind:
 		u.fixed("provisioner", plainly)
-		u.fixed("parameters", plainly)
+		u.fixedMap("parameters", plainly)
 		u.fixed("reclaimPolicy", orDefault("Delete"))
 		u.fixed("volumeBindingMode", orDefault("Immediate"))
 	case kube.Kind{Group: "storage.k8s.io", Name: "VolumeAttributesClass"}:
@@ -124,6 +124,16 @@ func (u *update) fixed(path string, differences comparison) {
 	u.compare(before, after, differences)
 }
 
+// fixedMap is fixed for a map that the server stores as nothing when it is empty, and then compares with {} strictly.
+func (u *update) fixedMap(path string, differences comparison) {
+	before, after := u.field(path)
+	if before.Len() > 0 || after.Type() != manifest.Map || after.Len() > 0 {
+		u.compare(before, after, differences)
+	} else if !u.after.unit.Delivery.ClientSide && !u.before.Root().Equal(u.after.Root()) {
+		u.refuse(manifest.Value{}, after, "", "the field is immutable, and server-side apply takes {} for a change from the live object's none")
+	}
+}
+
 func (u *update) compare(before, after manifest.Value, differences comparison) {
 	if found := differences(before, after); len(found) > 0 {
 		u.refuse(before, after, "", "the field is immutable, and the upgrade changes %s", describe(after, found))
@@ -142,11 +152,11 @@ func describe(field manifest.Value, differences []compare.Difference) string {
 		if d.After.Object() != nil {
 			path = path[len(field.Path()):]
 		}
-		if len(path) == 1 && path[0].IsIndex() {
-			continue
-		} else if len(path) > 0 {
+		switch {
+		case len(path) == 1 && path[0].IsIndex():
+		case len(path) > 0:
 			places = append(places, path.String())
-		} else if d.Before.Len()+d.After.Len() == 0 && !kube.IsCustom(field.Object()) {
+		case d.Before.Len()+d.After.Len() == 0 && !kube.IsCustom(field.Object()):
 			return fmt.Sprintf("it from %s to %s", quote(d.Before), quote(d.After))
 		}
 	}
@@ -223,8 +233,12 @@ func (u *update) job() {
 		next = valueOf(1)
 	}
 	parallelism := after.Get("parallelism")
-	elastic := after.Get("completionMode").Str() == "Indexed" && (next.Equal(parallelism) || !parallelism.Exists() && next.Equal(1))
-	if !elastic && len(certain(live, next)) > 0 {
+	elastic := after.Get("completionMode").Str() == "Indexed" && next.Exists() && (next.Equal(parallelism) || !parallelism.Exists() && next.Equal(1))
+	switch {
+	case elastic || len(certain(live, next)) == 0:
+	case !live.Exists() && !after.Has("completions"):
+		u.refuse(before.Get("parallelism"), parallelism, "", "without the field, completions becomes 1, and that is immutable")
+	default:
 		u.refuse(live, after.Get("completions"), "", "the field is immutable, and the upgrade changes it from %s to %s", quote(live), quote(next))
 	}
 }
@@ -233,6 +247,9 @@ func (u *update) job() {
 func preparePods(before, after *core.PodSpec) {
 	was, now := containersOf(before), containersOf(after)
 	for i := range min(len(was), len(now)) {
+		if was[i].ImagePullPolicy != "" { // or else the live default stays
+			defaultContainer(now[i])
+		}
 		now[i].Image = was[i].Image
 	}
 	defaultPod(before)
@@ -261,6 +278,9 @@ func (u *update) service() {
 	}
 	if before, after := u.field("spec.ipFamilies"); before.Len() > 0 && after.Len() > 0 && !was.Headless() && len(certain(before.Index(0), after.Index(0))) > 0 {
 		u.refuse(before, after, "", "the first IP family is immutable, and the upgrade changes it")
+	}
+	if before, after := u.field("spec"); was.Headless() && before.Get("selector").Len() == 0 && after.Get("selector").Len() > 0 && !before.Has("ipFamilyPolicy") && !after.Has("ipFamilyPolicy") {
+		u.refuse(before.Get("selector"), after.Get("selector"), "it passes in a dual-stack cluster", "the live Service has no selector and so requires two IP families, which it cannot keep with one")
 	}
 	if was.Type() == "LoadBalancer" && now.Type() == "LoadBalancer" {
 		u.fixed("spec.loadBalancerClass", plainly)
@@ -373,7 +393,7 @@ func (u *update) sealedData() {
 	u.compare(before, after, plainly)
 	if !secret.Is(u.after.Object) {
 		u.fixed("data", certainKeys)
-		u.fixed("binaryData", certainKeys)
+		u.fixedMap("binaryData", certainKeys)
 		return
 	}
 	if u.before.Encrypted() || u.after.Encrypted() || maps.Equal(secret.Data(u.before.Object), secret.Data(u.after.Object)) {

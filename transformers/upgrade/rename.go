@@ -31,9 +31,10 @@ func (h *history) successors(p *rule.Pass, gone []state) map[*manifest.Object]st
 			groups := map[key][]state{}
 			for _, s := range states {
 				k := key{kube.KindOf(s.Object), s.unit.ID, s.Namespace, ""}
-				if k.kind == claimKind {
+				switch k.kind {
+				case claimKind:
 					k.evidence = evidence(s, m)
-				} else if k.kind == kube.StatefulSetKind || k.kind == kube.ServiceKind {
+				case kube.StatefulSetKind, kube.ServiceKind:
 					k.evidence = evidence(s, nil)
 				}
 				if k.evidence != "" && !taken[s.own] {
