@@ -132,6 +132,9 @@ func (c *Cluster) sendObject(method string, object *yaml.RNode, dryRun bool) (Re
 func parseJSON(t testing.TB, body []byte) *yaml.RNode {
 	t.Helper()
 	node, err := yaml.ConvertJSONToYamlNode(string(body))
+	if err != nil { // it goes through block style, in which kyaml cannot write every script
+		node, err = yaml.Parse(string(body))
+	}
 	require.NoError(t, err)
 	return node
 }
