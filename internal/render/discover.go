@@ -53,11 +53,56 @@ func (p *pass) discover() {
 	slices.SortStableFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(steps(a.dir)), len(steps(b.dir))))
 	})
-	for _, e := range entries {
-		if e.files = slices.DeleteFunc(e.files, func(path string) bool { return p.claimed[path] }); len(e.files) > 0 {
-			p.enter(plain, e)
+	for i, e := range entries {
+		if e = p.unclaimed(e); len(e.files) == 0 || len(p.applied) > 0 && (rank(e) == 2 || e.leads && p.isLeftOut(e.dir)) {
+			continue // it is switched off, and lacks the patches and variables that its parent would give it
+		}
+		group := []entry{e}
+		if e.leads && !kustomize.IsFileName(filepath.Base(e.files[0])) {
+			group = p.withSubfolders(e, slices.DeleteFunc(slices.Clone(entries[i+1:]), func(other entry) bool { return rank(other) == 2 }))
+		}
+		p.enter(plain, group)
+	}
+}
+
+func (p *pass) unclaimed(e entry) entry {
+	e.files = slices.DeleteFunc(slices.Clone(e.files), func(path string) bool { return p.claimed[path] })
+	return e
+}
+
+// isLeftOut reports whether a folder lies among what the clusters apply, and not beside the clusters' own folders.
+func (p *pass) isLeftOut(dir string) bool {
+	beside := false
+	for dir = filepath.Dir(dir); within(p.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		beside = beside || slices.ContainsFunc(p.clusters, func(c *cluster) bool { return !c.stray && within(dir, filepath.Join(p.Root, c.name)) })
+		if p.applied[dir] && dir != p.Root || !beside && slices.ContainsFunc(p.declared, func(o *manifest.Object) bool {
+			return expanders()[kube.KindOf(o)] != nil && p.claimed[o.File().Name] && within(dir, o.File().Name)
+		}) {
+			return true
 		}
 	}
+	return false
+}
+
+// withSubfolders adds the entries below a folder of loose files, since what applies that takes them
+// along. If two of them define the same object, they are clusters of their own.
+func (p *pass) withSubfolders(top entry, others []entry) []entry {
+	group, defined := []entry{top}, map[manifest.Ref]string{}
+	for _, e := range others {
+		if e = p.unclaimed(e); len(e.files) > 0 && within(top.dir, e.dir) && (e.leads || top.dir != p.Root) {
+			group = append(group, e)
+		}
+	}
+	for _, o := range p.declared {
+		if path := o.File().Name; within(top.dir, path) && expanders()[kube.KindOf(o)] != nil &&
+			slices.ContainsFunc(group, func(e entry) bool { return e.dir == filepath.Dir(path) }) {
+			if first, twice := defined[o.Ref]; twice && first != filepath.Dir(path) {
+				return group[:1]
+			}
+			defined[o.Ref] = filepath.Dir(path)
+		}
+	}
+	return group
 }
 
 // targets returns the files that an object applies, as far as can be told before any build.
@@ -148,32 +193,36 @@ func (p *pass) bootstrap(o *manifest.Object) {
 	p.follow([]Held{first})
 }
 
-// enter starts a cluster from an entry.
-func (p *pass) enter(plain *artifact, e entry) {
-	c := p.cluster(p.Relative(e.dir))
+// enter starts a cluster from some entries.
+func (p *pass) enter(plain *artifact, group []entry) {
+	c := p.cluster(p.Relative(group[0].dir))
 	if len(c.units) == 0 {
-		c.stray = !e.leads
-		for dir := filepath.Dir(e.dir); within(p.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			c.stray = c.stray || p.applied[dir]
+		c.stray = !group[0].leads
+	}
+	var folders []*Unit
+	var asking []Held
+	for _, e := range group {
+		u := p.folder(c, e.dir)
+		if k := plain.graph.In(e.dir); k != nil && e.files[0] == k.Path {
+			p.build(u, p.plan(plain, k, nil))
+		} else {
+			u.load(plain, e.files)
+		}
+		u.Delivery.Repository = group[0].leads || slices.ContainsFunc(u.Objects(), asksForUnits)
+		c.units, folders, asking = append(c.units, u), append(folders, u), append(asking, u.adopt()...)
+	}
+	p.follow(asking)
+
+	// What they led to may apply the same files, as an instance of Flux that a chart installs does.
+	applied := map[string]bool{}
+	for _, u := range c.units {
+		for _, path := range u.Inputs {
+			applied[path] = applied[path] || u.Definition != nil && u.Status() == source.Rendered
 		}
 	}
-	u := p.folder(c, e.dir)
-	if k := plain.graph.In(e.dir); k != nil && e.files[0] == k.Path {
-		p.build(u, p.plan(plain, k, nil))
-	} else {
-		u.load(plain, e.files)
-	}
-	u.Delivery.Repository = e.leads || slices.ContainsFunc(u.Objects(), asksForUnits)
-	c.units = append(c.units, u)
-	p.follow(u.adopt())
-
-	// What it led to may apply the same files, as an instance of Flux that a chart installs does.
-	if slices.ContainsFunc(c.units, func(other *Unit) bool {
-		return other != u && other.Status() == source.Rendered && len(u.Inputs) > 0 &&
-			!slices.ContainsFunc(u.Inputs, func(path string) bool { return !slices.Contains(other.Inputs, path) })
-	}) {
-		c.units = slices.DeleteFunc(c.units, func(other *Unit) bool { return other == u })
-	}
+	c.units = slices.DeleteFunc(c.units, func(u *Unit) bool {
+		return slices.Contains(folders, u) && len(u.Inputs) > 0 && !slices.ContainsFunc(u.Inputs, func(path string) bool { return !applied[path] })
+	})
 }
 
 // FolderKind is the kind of a unit that no object asks for.

@@ -55,7 +55,7 @@ func (p *pass) idlePatches() map[*Unit][]source.IdlePatch {
 	for _, k := range keys {
 		target, err := kube.NewTarget(k.target)
 		mayMatch := func(each use) bool {
-			if len(each.Files) == 0 || each.Uncertain != "" || each.Revealed != nil {
+			if len(each.Objects()) == 0 || each.Stray || each.Uncertain != "" || each.Revealed != nil {
 				return true
 			}
 			// Post-renderers see objects before they get their namespace.

@@ -36,8 +36,8 @@ var resourceBeforeCRD = rule.Rule{ID: "resource-before-crd", Repository: true, R
 		}
 		f := rule.Finding{
 			Severity: rule.Warning, At: o.Get("kind"),
-			Message: fmt.Sprintf("its CRD comes from %s, which starts only after %s has applied this; on a fresh cluster neither can", p.UnitOf(own[0]).ID.Ref, u.ID.Ref),
-			Remedy:  "move this object to a Kustomization of its own, with a dependsOn that waits for the CRD",
+			Message: fmt.Sprintf("its CRD comes from %s, which starts only after %s has applied this", p.UnitOf(own[0]).ID.Ref, u.ID.Ref),
+			Remedy:  "unless a fresh cluster gets the CRD from a script, move this to a Kustomization that depends on it",
 		}
 		if p.UnitOf(own[0]) == u {
 			f.Message = "its CRD is among the same chart's templates, so Helm refuses the first install on a fresh cluster"

@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -39,6 +40,8 @@ func likelyTarget(u *source.Unit, wanted types.Selector) string {
 			return "post-renderers never see a chart's crds/ folder, so apply that CRD through a Kustomization"
 		case sameKind && sameName && kube.IsHook(o) && u.Delivery.Applier == source.Helm:
 			return "this release's post-renderers do not get hooks, so change the hook through the chart's values"
+		case sameKind && sameName && wanted.Version != "" && path.Base(o.APIVersion) != wanted.Version:
+			return "leave out the target's version, since the object is in " + o.APIVersion
 		case sameKind && sameName && wanted.Namespace != "":
 			return "leave out the target's namespace, which the object does not have when the patch runs"
 		case sameKind && !sameName:
