@@ -40,7 +40,7 @@ func Rules(cfg Config) []rule.Rule {
 		gitops.Rules(),
 		openport.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
-		reloader.Rules(cfg.Reload), // its checksum and its choice of port must see the other repairs
+		reloader.Rules(cfg.Reload, cfg.Flux.Variables),                         // its checksum and its choice of port must see the other repairs
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // it shields what the others add
 		upgrade.Rules(cfg.For), // last: it judges what will be applied
 	)

@@ -175,6 +175,11 @@ func (s *Set) first(image container.Image, fits func(*Profile) bool) *Profile {
 	return nil
 }
 
+// Entrypoint returns how the profile's images start the app.
+func (p *Profile) Entrypoint() container.Entrypoint {
+	return container.Entrypoint{Programs: p.Programs, StartScripts: p.Layout.StartScripts, DefaultArgs: p.Layout.DefaultArgs, RunsArgs: p.Layout.RunsArgs}
+}
+
 // Packages reports whether the profile lists the image.
 func (p *Profile) Packages(image container.Image) bool {
 	return slices.ContainsFunc(p.Images, image.Is) && (len(p.Tags) == 0 || slices.ContainsFunc(p.Tags, func(pattern string) bool {

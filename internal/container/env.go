@@ -119,6 +119,15 @@ func (e Env) Expand(arg string) string {
 	}
 }
 
+// ExpandAll is Expand for each of the arguments.
+func (e Env) ExpandAll(args []string) []string {
+	expanded := make([]string, len(args))
+	for i, arg := range args {
+		expanded[i] = e.Expand(arg)
+	}
+	return expanded
+}
+
 // cutReference splits "(NAME)REST".
 func cutReference(text string) (name, rest string, ok bool) {
 	if text, ok = strings.CutPrefix(text, "("); !ok {

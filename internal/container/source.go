@@ -35,14 +35,20 @@ func (r *Reader) Source(kind kube.Kind, namespace, name string) *Source {
 	}
 	s := &Source{Kind: kind, Name: name, Object: r.index.Find(kind, namespace, name)}
 	if s.Object != nil {
-		s.values = map[string]manifest.Value{}
-		for _, field := range []string{"binaryData", "data", "stringData"} { // a later one wins, as in the API server
-			maps.Insert(s.values, s.Object.Get(field).Fields())
-		}
+		s.values = Values(s.Object)
 		s.Keys = slices.Sorted(maps.Keys(s.values))
 	}
 	r.sources[ref] = s
 	return s
+}
+
+// Values returns the field that holds each key of a ConfigMap or Secret.
+func Values(o *manifest.Object) map[string]manifest.Value {
+	values := map[string]manifest.Value{}
+	for _, field := range []string{"binaryData", "data", "stringData"} { // a later one wins, as in the API server
+		maps.Insert(values, o.Get(field).Fields())
+	}
+	return values
 }
 
 func (s *Source) String() string { return s.Kind.Name + " " + s.Name }

@@ -101,7 +101,7 @@ func (d *podPlan) describe(m *podContainer, t Target) (app, error) {
 		a.profile = *known
 	case t.Signal == nil && options.URL == "":
 		return a, refusal{
-			fmt.Sprintf("the image of container %s, %s, is no app that chartmend knows", m.Name(), m.Image()),
+			fmt.Sprintf("the image of container %s, %s, is not an app that chartmend knows", m.Name(), m.Image()),
 			"set profile, describe the app with signal or http.url, or set strategy: restart",
 		}
 	default:
@@ -146,18 +146,14 @@ func (a *app) redirect(to apps.Mechanism) {
 
 // program returns the name of the executable that the container's command runs, if it shows one.
 func (m *podContainer) program() []string {
-	if len(m.command) == 0 {
+	launch := container.Entrypoint{}.Launch(m.command, m.args, m.Env())
+	if last, ends := launch.Script.Last(); launch.Hidden != "" && ends { // only its flags are hidden
+		launch.Program = cmp.Or(container.SkipLaunchers(last.Words)...)
+	}
+	if len(m.command) == 0 || launch.Program == "" || isLauncher(launch.Program) {
 		return nil
 	}
-	words := container.SkipLaunchers(m.CommandLine())
-	if script, ok := container.ScriptOf(words); ok {
-		last, _ := script.Last()
-		words = container.SkipLaunchers(last.Words)
-	}
-	if len(words) == 0 || isLauncher(words[0]) {
-		return nil
-	}
-	return []string{path.Base(words[0])}
+	return []string{path.Base(launch.Program)}
 }
 
 // isLauncher reports whether a program most likely runs another one.

@@ -42,5 +42,5 @@ func (d *podPlan) addInstaller(m *podContainer) {
 		delete(c.SecurityContext, "runAsUser") // the image's is a number, and OpenShift assigns its own
 	}
 	d.inits = append(d.inits, c)
-	d.step("add init container %s, which copies chartmend's binary into the pod", c.Name)
+	d.step("add init container %s", c.Name)
 }

@@ -172,7 +172,7 @@ func (d *podPlan) neededFor(c chartChecksum, all usage) (needed bool, warning []
 	warn := func(what, reason, remedy string) (bool, []rule.Finding) {
 		return true, []rule.Finding{{
 			Severity: rule.Warning, At: c.Value, Remedy: remedy + "remove the annotation if it covers only what reloads",
-			Message: fmt.Sprintf("this checksum may roll the pod on a change that would reload in place; it stays because it may cover %s, which %s", what, reason),
+			Message: fmt.Sprintf("this checksum still restarts the pods, because it may cover %s, which %s", what, reason),
 		}}
 	}
 	for _, u := range all.uses {

@@ -58,7 +58,10 @@ func (d *podPlan) setChecksum(sources map[*container.Source]map[string]bool) {
 		if !used[""] { // which stands for them all
 			keys = slices.DeleteFunc(slices.Sorted(maps.Keys(used)), func(key string) bool { return !s.Has(key) })
 		}
-		sums = append(sums, d.hashKeys(s, keys))
+		digest := d.contents.hash(s, keys)
+		if sums = append(sums, digest.sum); digest.unfilled {
+			d.unfilled = append(d.unfilled, s.String())
+		}
 		if len(keys) == len(s.Keys) || len(keys) == 0 {
 			covered = append(covered, s.String())
 		} else {
@@ -67,9 +70,10 @@ func (d *podPlan) setChecksum(sources map[*container.Source]map[string]bool) {
 	}
 	slices.Sort(sums)
 	slices.Sort(covered)
+	slices.Sort(d.unfilled)
 	d.checksum = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sums, "\n"))))
-	d.step("roll the pod, by a checksum, on a change to %s", enumerate(covered))
+	d.step("add a checksum of %s to restart the pods", enumerate(covered))
 	if d.Get("spec", "updateStrategy", "type").Str() == "OnDelete" {
-		d.step("note that under updateStrategy OnDelete the pods wait to be deleted")
+		d.step("note that with updateStrategy OnDelete you must delete them yourself")
 	}
 }

@@ -1,6 +1,7 @@
 package reloader_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,10 +41,10 @@ func TestRealChartsReloadOrRollOrSayWhyNot(t *testing.T) {
 			}
 			says := func(text string) bool {
 				return slices.ContainsFunc(result.Findings, func(f engine.Finding) bool {
-					return f.Resource.Kind == w.Kind && f.Resource.Name == w.Name && strings.Contains(f.Message, text)
+					return f.Resource.Kind == w.Kind && f.Resource.Name == w.Name && regexp.MustCompile(text).MatchString(f.Message)
 				})
 			}
-			if says("does not reach container") {
+			if says(`^container \S+ does not reload `) {
 				live++
 				liveFromConfigMap += min(configMaps, 1)
 				continue

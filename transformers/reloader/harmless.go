@@ -75,7 +75,7 @@ func (d *podPlan) doubtAbout(m *podContainer) string {
 		}
 	}
 	if slices.ContainsFunc(m.texts(), func(text string) bool { return strings.Contains(strings.ReplaceAll(text, "/proc/self/", ""), "/proc/") }) {
-		return "path in /proc"
+		return "use of /proc"
 	}
 	return ""
 }

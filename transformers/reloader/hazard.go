@@ -66,11 +66,11 @@ func (d *podPlan) weighSharing(app *podContainer) error {
 	} else if exposure != "" {
 		reason = "with which " + exposure
 	} else if doubt := d.doubtAboutSharing(); doubt != "" {
-		reason = "which may break " + doubt
+		reason = "which is not known to be safe for " + doubt
 	} else {
 		return nil
 	}
-	return refusal{"a signal needs shareProcessNamespace, " + reason, fmt.Sprintf("to reload anyway, set the annotation %s: %s", requestAnnotation, app.app.profile.Name)}
+	return refusal{"a signal needs shareProcessNamespace, " + reason, fmt.Sprintf("to reload anyway, annotate it %s: %s", requestAnnotation, app.app.profile.Name)}
 }
 
 // requireSameProcesses makes an exported patch fail on a pod that has gained something to run.
@@ -81,7 +81,7 @@ func (d *podPlan) requireSameProcesses() {
 		d.guards = append(d.guards, list.Index(list.Len()).Require())
 	}
 	for _, m := range d.containers {
-		d.guards = append(d.guards, m.Get("command").Require())
+		d.guards = append(d.guards, m.Get("command").Require(), m.Get("args").Require())
 		for _, handler := range handlers {
 			d.guards = append(d.guards, m.execOf(handler).Require())
 		}

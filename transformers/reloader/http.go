@@ -159,9 +159,9 @@ func (d *podPlan) trigger(c *containerSpec, m *podContainer) (string, error) {
 	}
 	action := "posts to " + redacted(address)
 	if options.bySignal() {
-		action = "signals Prometheus through a shared process namespace"
+		action = "signals Prometheus, and set shareProcessNamespace"
 	}
-	d.step("add prometheus-config-reloader as sidecar %s, which %s", c.Name, action)
+	d.step("add sidecar %s, which %s", c.Name, action)
 	return address, nil
 }
 

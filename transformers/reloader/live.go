@@ -19,7 +19,7 @@ func (j job) live(known map[string]app) {
 			return
 		}
 		a := known[failed.Name()]
-		reason := fmt.Sprintf("container %s cannot reload in place: %v", failed.Name(), err)
+		reason := fmt.Sprintf("container %s cannot reload: %v", failed.Name(), err)
 		if a.Named && (a.Strategy == StrategyLive || a.profile.Reload.By != apps.ByRestart) {
 			j.decline(failed.Value, reason, remedyFor(err, "change that, or ask for restart instead"))
 			return
@@ -78,7 +78,7 @@ func (j job) reportLive(d *podPlan, all usage, reasons []string) {
 		if len(config) == 0 {
 			config = m.app.Watch
 		}
-		faults = append(faults, fmt.Sprintf("a change to %s does not reach container %s without a restart", enumerate(config), m.Name()))
+		faults = append(faults, fmt.Sprintf("container %s does not reload %s", m.Name(), enumerate(config)))
 		if note := m.app.setup.Reload.Note; note != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 			d.step("note that %s", note)

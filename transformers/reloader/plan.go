@@ -34,6 +34,7 @@ type podPlan struct {
 	restored        bool // the chart's checksums come back
 	checksum        string
 	unhashed        []string         // the frozen Secrets that only the setting keeps out of it
+	unfilled        []string         // the sources with variables whose values it cannot cover
 	dropped         []manifest.Value // the chart's checksums
 	guards          []manifest.Edit  // what an exported patch must check
 	steps           []string         // the changes, in the user's words

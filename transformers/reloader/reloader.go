@@ -13,4 +13,6 @@ import (
 var pages embed.FS
 
 // Rules serves chartmend's own engine and is no part of the supported API.
-func Rules(cfg Config) []rule.Rule { return rule.Family(pages, staleConfig(cfg)) }
+func Rules(cfg Config, fluxVariables []string) []rule.Rule {
+	return rule.Family(pages, staleConfig(cfg, fluxVariables))
+}

@@ -14,9 +14,9 @@ import (
 )
 
 // Kubernetes updates a mounted ConfigMap, but tells nobody.
-func staleConfig(cfg Config) rule.Rule {
+func staleConfig(cfg Config, fluxVariables []string) rule.Rule {
 	return rule.Rule{ID: "stale-config", Phase: rule.Request, Run: func(p *rule.Pass) {
-		shared := newCatalog(p.Index, apps.NewSet(cfg.Profiles))
+		shared := newCatalog(p.Index, apps.NewSet(cfg.Profiles), newContents(p, fluxVariables))
 		requests := targeted(p, cfg)
 		reportStrayAnnotations(p)
 		var summary summary
@@ -67,7 +67,7 @@ func (j job) run() {
 	case !longRunning(d.Object):
 		if j.named() || j.annotated || wanted && slices.ContainsFunc(d.containers, (*podContainer).mountsConfig) ||
 			d.cfg.Roll && !finishes(d.Object) && d.usage().inInput() {
-			j.decline(d.Root(), "only a Deployment, StatefulSet, DaemonSet or Rollout that is no hook is reloaded or rolled", "remove the annotation")
+			j.decline(d.Root(), "only Deployments, StatefulSets, DaemonSets and Rollouts are reloaded, and no Helm hook", "remove the annotation")
 		}
 	case len(d.containers) == 0:
 		if wanted {
@@ -129,7 +129,7 @@ func (j job) hintAtProfile(d *podPlan) bool {
 			j.summary.concerned = true
 			j.Report(rule.Finding{
 				Severity: rule.Info, At: m.Get("image"),
-				Message: fmt.Sprintf("not reloaded: %s is named like %s, but is no image that chartmend knows", m.Image(), p.Name),
+				Message: fmt.Sprintf("not reloaded: %s is named like %s, but is not an image that chartmend knows", m.Image(), p.Name),
 				Remedy:  fmt.Sprintf("if it is that app, annotate the workload with %s: %s", requestAnnotation, p.Name),
 			})
 			return true
@@ -140,18 +140,25 @@ func (j job) hintAtProfile(d *podPlan) bool {
 
 func (j job) fix(d *podPlan, at manifest.Value, fault string) {
 	if len(d.unhashed) > 0 {
-		d.step("leave %s out of chartmend's checksum, as reload.hashSecrets is not set", enumerate(d.unhashed))
+		d.step("note that no checksum covers %s without reload.hashSecrets", enumerate(d.unhashed))
 	}
 	if len(d.steps) == 0 {
 		d.step("remove what is no longer needed")
 	}
 	if d.marked {
-		fault = "what chartmend added earlier is out of date: " + fault
+		fault = "the earlier repair is out of date: " + fault
 	}
 	j.Report(rule.Finding{
 		Severity: rule.Info, Requested: j.named(), At: at,
 		Message: fault, Remedy: strings.Join(d.steps, "; "), Fix: d.edits(),
 	})
+	if len(d.unfilled) > 0 {
+		j.Report(rule.Finding{
+			Severity: rule.Warning, At: d.annotations().Get(checksumAnnotation),
+			Message: "the checksum cannot cover a variable or a secret value that is filled into " + enumerate(d.unfilled) + " later",
+			Remedy:  "restart the pods yourself when that value changes",
+		})
+	}
 }
 
 // enumerate joins a few words as a sentence does, and counts the rest.

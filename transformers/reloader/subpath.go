@@ -30,8 +30,11 @@ func (d *podPlan) repairSubPaths(m *podContainer) error {
 
 // singleFile returns the one file that a subPath mount delivers.
 func (m mount) singleFile() (container.File, bool) {
+	if m.SubPath == "" {
+		return container.File{}, false
+	}
 	files := m.Files()
-	if m.SubPath == "" || len(files) != 1 || files[0].Path != m.Path || m.hasVariable() || m.Volume.Spec.Unknown() {
+	if len(files) != 1 || files[0].Path != m.Path || m.hasVariable() || m.Volume.Spec.Unknown() {
 		return container.File{}, false
 	}
 	f := files[0]
@@ -62,12 +65,12 @@ func (d *podPlan) mountDirectory(m *podContainer, dir string) {
 	if !m.app.setup.CanReplace(dir, paths, vouched) {
 		return
 	}
-	m.mounts = append(kept, d.asDirectory(m, dir, replaced))
+	m.mounts = slices.Concat(kept, []mount{d.asDirectory(m, dir, replaced)})
 	hidden := "the image's files there"
 	if hides := m.app.setup.Layout.Hides; hides != "" {
 		hidden += ", such as " + hides
 	}
-	d.step("mount %s as a directory (which hides %s)", dir, hidden)
+	d.step("mount %s as a directory, hiding %s", dir, hidden)
 }
 
 // moveConfig mounts a config that is still frozen in a new directory, and points the app there.

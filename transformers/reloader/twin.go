@@ -11,6 +11,10 @@ import (
 // liveOnce is live, but plans only once for workloads whose pods are alike. A plan
 // reads every key of the pod's config, and many pods may share a source of many keys.
 func (j job) liveOnce(d *podPlan, known map[string]app) {
+	if slices.ContainsFunc(j.targets, func(t Target) bool { return t.HTTP != nil }) { // its port depends on the pod's Services
+		j.live(known)
+		return
+	}
 	key := j.twinKey(d)
 	findings, planned := d.twins[key]
 	if !planned {
@@ -30,7 +34,7 @@ func (j job) liveOnce(d *podPlan, known map[string]app) {
 
 // twinKey holds all that live reads of a workload.
 func (j job) twinKey(d *podPlan) string {
-	key := fmt.Append(nil, d.Kind, " ", d.Namespace, j.request, d.Get("metadata", "annotations").Len())
+	key := fmt.Append(nil, d.Kind, " ", d.Namespace, d.forPatches, j.request, d.Get("metadata", "annotations").Len())
 	for _, v := range []manifest.Value{d.PodSpec(), d.annotations(), d.undoField(), d.Get("spec", "updateStrategy")} {
 		text, _ := v.MarshalJSON() // it cannot fail
 		key = append(key, text...)

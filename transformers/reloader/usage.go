@@ -104,7 +104,7 @@ func (u use) String() string {
 func (m *podContainer) frozenBy(mt mount, f container.File) string {
 	switch {
 	case generated(f.Source):
-		return "gets a new name from kustomize at each change, which rolls the pod unless disableNameSuffixHash is set"
+		return "is renamed by kustomize at each change, unless disableNameSuffixHash is set"
 	case immutable(f.Source):
 		return "is immutable"
 	case m.app != nil && !m.app.rereads(f) && !m.app.setup.Serves(f.Path):

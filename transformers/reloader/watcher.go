@@ -49,7 +49,7 @@ func (d *podPlan) watcher(m *podContainer, name string, dirs []string, extra []m
 	if len(w.Check)+len(ownCheck) > 0 {
 		memory, action = checkMemory, "checks the config and sends"
 	}
-	d.step("add sidecar %s, which %s %s to %q through a shared process namespace", name, action, w.Signal, w.Process)
+	d.step("add sidecar %s, which %s %s to %q, and set shareProcessNamespace", name, action, w.Signal, w.Process)
 	err := d.customize(&c, m, memory)
 	return c, err
 }

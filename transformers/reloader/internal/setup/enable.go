@@ -14,9 +14,9 @@ func (s *Setup) enable() error {
 	switch {
 	case len(s.Reload.Enable) == 0:
 		return s.checkVersion()
-	case s.hidden != "" && s.Reload.By == apps.BySignal:
+	case s.launch.Hidden != "" && s.Reload.By == apps.BySignal:
 		return nil
-	case s.hidden != "":
+	case s.launch.Hidden != "":
 		return s.errHidden()
 	}
 	switch v := s.argument(s.Reload.Enable[0]); {
@@ -27,7 +27,7 @@ func (s *Setup) enable() error {
 	case v.isSet():
 		return nil
 	}
-	if !container.Flags(s.expandAll(s.flags)).Complete() && !s.Named {
+	if !container.Flags(s.container.Env.ExpandAll(s.flags)).Complete() && !s.Named {
 		return fmt.Errorf("one of its arguments comes from a variable, which may already hold %s", s.Reload.Enable[0].Arg)
 	}
 	if err := s.checkVersion(); err != nil {
@@ -73,7 +73,7 @@ func (s *Setup) Start() (Start, error) {
 			return start, fmt.Errorf("%s must go into %s, which may come from another object", added, name)
 		}
 		start.Variable, start.Value = name, strings.TrimSpace(v.Value+" "+added)
-	case s.wrapper != nil && !s.wrapper.TakesArgs:
+	case s.launch.Wrapper != nil && !s.launch.Wrapper.TakesArgs:
 		return start, s.appendToScript(start)
 	case len(start.Command)+len(start.Args) > 0:
 		start.Args = append(start.Args, s.Added...)
@@ -91,7 +91,7 @@ func (s *Setup) appendToScript(start Start) error {
 	for _, words := range [][]string{start.Command, start.Args} {
 		for i, script := range words {
 			text := strings.TrimRight(script, " \t\n")
-			if strings.HasSuffix(text, s.wrapper.Text) && !strings.ContainsAny(added, "\"'`$\\;&|<>(){}*?#~") && endsIn(text+" "+added, s.Added) {
+			if strings.HasSuffix(text, s.launch.Wrapper.Text) && !strings.ContainsAny(added, "\"'`$\\;&|<>(){}*?#~") && endsIn(text+" "+added, s.Added) {
 				words[i] = text + " " + added + script[len(text):]
 				return nil
 			}

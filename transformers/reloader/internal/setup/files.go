@@ -68,12 +68,12 @@ func (s *Setup) findConfig() {
 		given = given[len(given)-1:]
 	}
 	if s.Config.Positional {
-		given = append(given, slices.DeleteFunc(s.expandAll(s.flags), func(arg string) bool { return !s.isPositionalConfig(arg) })...)
+		given = append(given, slices.DeleteFunc(s.container.Env.ExpandAll(s.flags), func(arg string) bool { return !s.isPositionalConfig(arg) })...)
 	}
 	if v := s.lookup(s.Config.From); len(given) == 0 && v.isSet() {
 		given = []string{v.text}
 	}
-	for _, text := range s.expandAll(given) {
+	for _, text := range s.container.Env.ExpandAll(given) {
 		names := []string{text}
 		if s.Config.Repeats {
 			names = strings.Split(text, ",")
@@ -101,7 +101,7 @@ func (s *Setup) defaultConfig() []string {
 
 // workingDir returns where the app's relative arguments start, or "" if that is not known.
 func (s *Setup) workingDir() string {
-	if slices.ContainsFunc(s.prelude, func(step container.Step) bool { return step.Runs("cd") }) {
+	if slices.ContainsFunc(s.launch.Prelude, func(step container.Step) bool { return step.Runs("cd") }) {
 		return ""
 	}
 	return cmp.Or(s.container.WorkingDir, s.Layout.ConfigDir)
@@ -138,7 +138,7 @@ func resolve(dir, name string) string {
 // pointAtOriginal has the app read what its entrypoint would copy, unless it has config of its own.
 func (s *Setup) pointAtOriginal() {
 	ownFlag := len(s.flags.Values(s.Config.Flags...)) > len(container.Flags(s.Layout.EntrypointArgs).Values(s.Config.Flags...))
-	if s.program != "" || s.hidden != "" || ownFlag || slices.ContainsFunc(s.config, s.mountsAt) {
+	if s.launch.Program != "" || s.launch.Hidden != "" || ownFlag || slices.ContainsFunc(s.config, s.mountsAt) {
 		return
 	}
 	for _, from := range s.Layout.CopiesFrom {
@@ -238,12 +238,12 @@ func (s *Setup) serve(dir string) {
 // findStartupReads marks the files that the container's own scripts run or mention.
 func (s *Setup) findStartupReads() {
 	texts := slices.Clone(s.container.PostStart)
-	for _, step := range s.prelude {
+	for _, step := range s.launch.Prelude {
 		if !slices.ContainsFunc(s.Programs, func(program string) bool { return step.Runs(program) }) { // a check reads no copy
-			texts = append(texts, step.Text, strings.Join(s.expandAll(step.Words), " "))
+			texts = append(texts, step.Text, strings.Join(s.container.Env.ExpandAll(step.Words), " "))
 		}
 	}
-	if words := container.SkipLaunchers(slices.Concat(s.container.Command, s.container.Args)); s.hidden != "" && len(words) > 0 {
+	if words := container.SkipLaunchers(slices.Concat(s.container.Command, s.container.Args)); s.launch.Hidden != "" && len(words) > 0 {
 		s.atStart[words[0]] = true
 		if container.IsShell(words[0]) && len(words) > 1 {
 			s.atStart[words[1]] = true

@@ -70,7 +70,7 @@ func pathsIn(text string) []string {
 // mentions returns every path that the container's arguments, variables and mounted files hold.
 func (s *Setup) mentions() []string {
 	c := s.container
-	texts := slices.Concat(s.expandAll(slices.Concat(c.Command, c.Args, s.flags)), c.PostStart, []string{c.WorkingDir})
+	texts := slices.Concat(s.container.Env.ExpandAll(slices.Concat(c.Command, c.Args, s.flags)), c.PostStart, []string{c.WorkingDir})
 	names, _ := c.Env.Names()
 	for _, name := range names {
 		texts = append(texts, c.Env.Lookup(name).From.Str())
@@ -92,7 +92,7 @@ func (s *Setup) mentions() []string {
 func (s *Setup) CanReplace(dir string, files []string, vouched bool) bool {
 	// No image that we know uses the last three, which is why charts do.
 	known := withinAny(dir, s.Layout.ReplaceDirs) || !s.Foreign && !s.Described && withinAny(dir, []string{"/config", "/conf", "/etc/config"})
-	if !vouched && (!known || s.unread != "" || s.hidden != "") {
+	if !vouched && (!known || s.unread != "" || s.launch.Hidden != "") {
 		return false
 	}
 	for from, to := range s.Layout.Renders {
@@ -144,7 +144,7 @@ func matchesKubeletEntry(pattern, dir string, files []string) bool {
 
 // CanMove reports whether the file is the app's only config, and nothing but a flag refers to its place.
 func (s *Setup) CanMove(file string) bool {
-	if !s.Config.Movable || s.relative || s.unread != "" || s.wrapper != nil || !slices.Equal(s.config, []string{file}) {
+	if !s.Config.Movable || s.relative || s.unread != "" || s.launch.Wrapper != nil || !slices.Equal(s.config, []string{file}) {
 		return false
 	}
 	return !slices.ContainsFunc(s.paths, func(other string) bool {
@@ -155,11 +155,11 @@ func (s *Setup) CanMove(file string) bool {
 
 // CheckNeeds returns a test of whether a command that checks the config may open something in a mount.
 func (s *Setup) CheckNeeds(check []string) func(container.Mount) bool {
-	paths := pathsIn(strings.Join(s.expandAll(check), "\n"))
+	paths := pathsIn(strings.Join(s.container.Env.ExpandAll(check), "\n"))
 	for name := range s.named {
 		paths = append(paths, fixedPart(name))
 	}
-	blind := s.Described || s.hidden != "" || s.unread != ""
+	blind := s.Described || s.launch.Hidden != "" || s.unread != ""
 	return func(m container.Mount) bool {
 		return blind && (len(m.Volume.Files) > 0 || m.Volume.Spec.Has("emptyDir")) ||
 			len(m.Volume.Files) == 0 && withinAny(m.Path, s.Layout.CheckDirs) ||

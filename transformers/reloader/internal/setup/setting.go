@@ -77,7 +77,7 @@ func (s *Setup) variable(name string) value {
 }
 
 func (s *Setup) looseVariable(directive string) value {
-	if !s.Layout.LooseEnv || !s.byEntrypoint {
+	if !s.Layout.LooseEnv || !s.launch.ByEntrypoint {
 		return value{}
 	}
 	bare := strings.NewReplacer(".", "", "_", "", "/", "").Replace
@@ -99,7 +99,7 @@ func (s *Setup) holds(c apps.Condition) bool {
 		return v.isSet() && !v.isOff()
 	}
 	// A flag that lists features may be given several times.
-	texts := append(s.expandAll(s.flags.Values(c.Flags...)), s.lookup(c.Setting).text)
+	texts := append(s.container.Env.ExpandAll(s.flags.Values(c.Flags...)), s.lookup(c.Setting).text)
 	return slices.ContainsFunc(strings.Split(strings.Join(texts, ","), ","), func(text string) bool {
 		return slices.ContainsFunc(c.Is, func(want string) bool { return strings.EqualFold(text, want) })
 	})

@@ -42,20 +42,21 @@ type Setup struct {
 	Added []string
 
 	container Container
-	launch
+	launch    container.Launch
+	flags     container.Flags
 	files
 }
 
 // New checks that the container can reload as the profile says, or says why not.
 func New(p apps.Profile, c Container, r Request, cache Cache) (*Setup, error) {
 	s := &Setup{Profile: p, Request: r, container: c}
-	s.readLaunch()
+	s.readFlags()
 	switch reason := *cmp.Or(p.Reload.OnlyNamed, new(string)); {
 	case p.Reload.By == apps.ByRestart:
 		return nil, errors.New(p.Reload.Reason)
 	case reason != "" && !r.Named:
 		return nil, fmt.Errorf("%s, so it reloads only when a target or the annotation names its profile", reason)
-	case s.hidden != "" && (!r.Named || p.Reload.By == apps.ByWatch):
+	case s.launch.Hidden != "" && (!r.Named || p.Reload.By == apps.ByWatch):
 		return nil, s.errHidden()
 	}
 	s.readFiles(cache)
@@ -73,7 +74,7 @@ func New(p apps.Profile, c Container, r Request, cache Cache) (*Setup, error) {
 }
 
 func (s *Setup) checkConditions() error {
-	if s.OwnURL || s.hidden != "" {
+	if s.OwnURL || s.launch.Hidden != "" {
 		return nil
 	}
 	for _, c := range s.Reload.Requires {

@@ -19,7 +19,7 @@ import (
 // URL returns the address of one of the app's routes as seen from its pod,
 // following the settings that move it. The host may be a $(NAME) of the app's.
 func (s *Setup) URL(route string) (string, error) {
-	if s.hidden != "" {
+	if s.launch.Hidden != "" {
 		return "", s.errHidden()
 	}
 	scheme, err := Scheme(s.container.Mounts, s.flag(s.Reload.Post.WebConfigFlag))
@@ -121,7 +121,7 @@ func Scheme(mounts container.Mounts, file string) (string, error) {
 
 // FlagsKnown reports whether no variable could stand for a flag that moves the app's port.
 func (s *Setup) FlagsKnown() bool {
-	return !slices.ContainsFunc(s.expandAll(s.flags), func(arg string) bool {
+	return !slices.ContainsFunc(s.container.Env.ExpandAll(s.flags), func(arg string) bool {
 		name, _, _ := strings.Cut(arg, "=")
 		return container.HasVariable(name)
 	})
@@ -129,7 +129,7 @@ func (s *Setup) FlagsKnown() bool {
 
 // MayListenOn reports whether one of the app's listen flags, which may be repeated, has the port.
 func (s *Setup) MayListenOn(port int) bool {
-	return slices.ContainsFunc(s.expandAll(s.flags.Values(s.Reload.Post.Listen.Flags...)), func(address string) bool {
+	return slices.ContainsFunc(s.container.Env.ExpandAll(s.flags.Values(s.Reload.Post.Listen.Flags...)), func(address string) bool {
 		return strings.HasSuffix(address, ":"+strconv.Itoa(port))
 	})
 }

@@ -27,28 +27,13 @@ const maxFiles = 64
 
 // start fails if the container runs another program, or hides the app's flags.
 func start(c container.Container, profile *apps.Profile) (*process, bool) {
-	p := &process{Container: c, profile: profile, mounts: c.Mounts()}
-	words := c.CommandLine()
-	script, wrapped := container.ScriptOf(words)
-	if p.script = script; profile.Listeners.Reader == apps.PulsarReader {
-		return p, wrapped // its reader follows the whole script
+	launch := profile.Entrypoint().Launch(c.Get("command").Strings(), c.Get("args").Strings(), c.Env())
+	p := &process{Container: c, profile: profile, mounts: c.Mounts(), script: launch.Script}
+	if profile.Listeners.Reader == apps.PulsarReader {
+		return p, len(p.script.Steps) > 0 // its reader follows the whole script
 	}
-	if wrapped {
-		last, ok := script.Last()
-		if words = last.Words; !ok {
-			return nil, false
-		}
-	}
-	words = container.SkipLaunchers(words)
-	namesProgram := wrapped || profile.Layout.RunsArgs || len(c.Get("command").Items()) > 0
-	if namesProgram && len(words) > 0 && !strings.HasPrefix(words[0], "-") {
-		if !slices.Contains(profile.Programs, path.Base(words[0])) {
-			return nil, false
-		}
-		words = words[1:]
-	}
-	p.flags = words
-	return p, p.flags.Complete() && (profile.Subcommand == "" || len(words) > 0 && words[0] == profile.Subcommand)
+	p.flags = launch.Args
+	return p, launch.Hidden == "" && p.flags.Complete() && (profile.Subcommand == "" || len(p.flags) > 0 && p.flags[0] == profile.Subcommand)
 }
 
 // lookup resolves a variable as the app sees it, after the script.
