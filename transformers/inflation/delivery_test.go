@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -196,7 +197,7 @@ func TestTheHintStandsOnceForSeveralViews(t *testing.T) {
 	assert.Len(t, reported(t, "unknown-applier", transformers.Config{}, folder(t, files)), 1)
 }
 
-func TestABaseMayLeaveItsNamespaceToTheKustomization(t *testing.T) {
+func TestAKustomizationOrHelmMayYetSetTheNamespace(t *testing.T) {
 	const objects = `
 apiVersion: v1
 kind: ServiceAccount
@@ -213,4 +214,8 @@ subjects: [{kind: ServiceAccount, name: shop, namespace: shop}]
 
 	assert.Len(t, reported(t, "missing-namespace", transformers.Config{}, alone), 1)
 	assert.Empty(t, reported(t, "missing-namespace", transformers.Config{}, base))
+
+	rendered := map[string]string{"a.yaml": strings.ReplaceAll(objects, "apiVersion:", "# Source: shop/templates/a.yaml\napiVersion:")}
+	assert.Empty(t, reported(t, "missing-namespace", transformers.Config{}, folder(t, rendered)), "a post-renderer's input")
+	assert.Len(t, reported(t, "missing-namespace", transformers.Config{For: "kubectl"}, folder(t, rendered)), 1)
 }

@@ -16,7 +16,7 @@ func stillNeeded(p *rule.Pass, leaving []*manifest.Object) map[*manifest.Object]
 	for _, o := range leaving {
 		if isKept(o) {
 			why[o] = "it has " + kube.ResourcePolicyKey + ": keep"
-		} else if leaves[o] = !p.Excluded(o); leaves[o] && !runsToCompletion(o) {
+		} else if leaves[o] = !p.Excluded(o); leaves[o] && o.Name != "" && !runsToCompletion(o) {
 			byName[o.Name] = append(byName[o.Name], o)
 		}
 	}

@@ -21,7 +21,6 @@ type checker struct {
 	found  []finding
 
 	delivery source.Delivery
-	built    map[*manifest.Object]bool // see mayBeBuilt
 
 	// newer says that the cluster is of a later release than the table.
 	newer bool

@@ -61,37 +61,32 @@ func (c *checker) respeller(v manifest.Value, n float64) string {
 		return "Helm"
 	case short && strings.Contains(text, "e"):
 		return "Helm or kustomize"
-	case (short || text == strconv.FormatFloat(n, 'f', -1, 64)) && c.mayBeBuilt(o):
+	case (short || text == strconv.FormatFloat(n, 'f', -1, 64)) && mayBeBuilt(v):
 		return "kustomize"
 	}
 	return ""
 }
 
-// mayBeBuilt reports whether the object's keys are sorted throughout, as kustomize prints them.
-func (c *checker) mayBeBuilt(o *manifest.Object) bool {
-	built, known := c.built[o]
-	if !known {
-		if built = hasSortedKeys(o.Original()); c.built == nil {
-			c.built = map[*manifest.Object]bool{}
-		}
-		c.built[o] = built
-	}
-	return built
-}
-
-// hasSortedKeys compares only keys of letters, since kustomize has its own order for digits and punctuation.
-func hasSortedKeys(root manifest.Value) bool {
-	for v := range root.Walk {
-		previous := ""
-		for key := range v.Fields() {
-			if strings.ContainsFunc(key, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
-				continue
+// mayBeBuilt reports whether the keys on the way to v are sorted, as kustomize prints them. Keys after
+// the way do not count, since a repair may have appended them. Nor do those with digits or punctuation,
+// for which kustomize has its own order.
+func mayBeBuilt(v manifest.Value) bool {
+	const mostKeys = 64
+	at := v.Object().Root()
+	for _, step := range v.Path() {
+		previous, seen := "", 0
+		for key := range at.Fields() {
+			if !strings.ContainsFunc(key, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
+				if key < previous {
+					return false
+				}
+				previous = key
 			}
-			if key < previous {
-				return false
+			if seen++; key == step.Key || seen == mostKeys {
+				break
 			}
-			previous = key
 		}
+		at = at.At(manifest.Path{step})
 	}
 	return true
 }
