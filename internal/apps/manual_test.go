@@ -1,9 +1,7 @@
 package apps_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -42,76 +40,36 @@ func TestTheTableOfProfilesIsGenerated(t *testing.T) {
 		if p.Reload.By == "" {
 			continue
 		}
-		images := code(p.Images)
+		images := code(slices.DeleteFunc(slices.Clone(p.Images), func(image string) bool { return strings.HasPrefix(image, "bitnamilegacy/") }))
 		if p.Tags != nil {
-			images += " with the tag " + code(p.Tags)
+			images += " tagged " + code(p.Tags)
 		}
-		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, images, mechanism(p), limits(p)))
+		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |\n", name, images, mechanism(p), obstacles(p)))
 	}
-	generate(t, "reload-profiles.md", "| Profile | Images | Reloads by | Limits |", rows)
+	generate(t, "reload-profiles.md", "| Profile | Images | Reloads by | Not if |", rows)
 }
 
 func mechanism(p *apps.Profile) string {
 	r := p.Reload
-	text := map[apps.Mechanism]string{
-		apps.ByWatch: "Its own watch", apps.ByPost: "POST `" + r.Post.Path + "`", apps.BySignal: "`" + r.Signal.Name + "`", apps.ByRestart: "A restart",
-	}[r.By]
-	if r.By == apps.BySignal && len(r.Signal.Check) > 0 {
-		text += ", after a check"
+	text := map[apps.Mechanism]string{apps.ByWatch: "Watching", apps.ByPost: "POST", apps.BySignal: r.Signal.Name, apps.ByRestart: "Restart"}[r.By]
+	if r.Since != "" {
+		text += ", from " + r.Since
 	}
-	if len(r.Enable) > 0 {
-		text += ", with `" + r.Enable[0].Arg + "`"
+	if r.OnlyNamed != nil {
+		text += ", *named*"
+	}
+	if r.By == apps.BySignal && p.Layout.NoShell {
+		text += ", needs `reload.watcherImage`"
 	}
 	return text
 }
 
-func limits(p *apps.Profile) string {
-	r := p.Reload
-	if r.By == apps.ByRestart {
-		return strings.ToUpper(r.Reason[:1]) + r.Reason[1:] + "."
+func obstacles(p *apps.Profile) string {
+	var reasons []string
+	for _, c := range slices.Concat(p.Reload.Requires, p.Reload.Unless) {
+		reasons = append(reasons, strings.TrimSuffix(c.Reason, ", which rules that out"))
 	}
-	var sentences []string
-	if r.OnlyNamed != nil {
-		sentences = append(sentences, "**Only when named**: "+*r.OnlyNamed+".")
-	}
-	if r.Since != "" {
-		sentences = append(sentences, "Needs version "+r.Since+".")
-	}
-	for _, c := range slices.Concat(r.Requires, r.Unless) {
-		sentences = append(sentences, "Not if "+strings.TrimSuffix(c.Reason, ", which rules that out")+".")
-	}
-	if r.By == apps.BySignal && p.Layout.NoShell {
-		sentences = append(sentences, "Has no shell, so it needs `reload.watcherImage`.")
-	}
-	return strings.Join(sentences, " ")
-}
-
-type schema struct {
-	Description string
-	Properties  map[string]schema
-	Items       *schema
-}
-
-func TestTheTableOfKeysIsGenerated(t *testing.T) {
-	var root schema
-	require.NoError(t, json.Unmarshal([]byte(config.Schema), &root))
-	var rows []string
-	var list func(prefix string, s schema)
-	list = func(prefix string, s schema) {
-		for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
-			field := s.Properties[key]
-			_, meaning, _ := strings.Cut(field.Description, " ") // the first word is the Go name
-			meaning = strings.TrimPrefix(strings.TrimPrefix(meaning, "is "), "are ")
-			rows = append(rows, fmt.Sprintf("| `%s%s` | %s |\n", prefix, key, strings.ToUpper(meaning[:1])+meaning[1:]))
-			if _, isSetting := field.Properties["directive"]; !isSetting && key != "listeners" {
-				list(prefix+key+".", field)
-			}
-		}
-	}
-	profile := root.Properties["spec"].Properties["reload"].Properties["profiles"].Items
-	require.NotNil(t, profile)
-	list("", *profile)
-	generate(t, "reload-own-profiles.md", "| Key | Meaning |", rows)
+	return strings.Join(reasons, "; ")
 }
 
 func TestEveryBuiltInProfilePassesTheChecksOfAUsers(t *testing.T) {
