@@ -33,7 +33,7 @@ func TestLogstashSeesNewPipelinesBesideTheImagesOwnSettings(t *testing.T) {
 	assert.Equal(t, "image", read("config/jvm.options"))
 	assert.Equal(t, "api.http.host: 0.0.0.0\n", read("config/logstash.yml"))
 	assert.Equal(t, "regular file\n", a.Exec("app", "stat", "-c", "%F", home+"config/logstash.yml").Output())
-	assert.Equal(t, "mail.conf\n", a.Exec("app", "ls", home+"pipeline").Output())
+	assert.Equal(t, "logstash.conf\nmail.conf\n", a.Exec("app", "ls", home+"pipeline").Output(), "the image's Beats input stays")
 }
 
 func TestElasticsChartRollsForItsSettingsAlone(t *testing.T) {

@@ -94,6 +94,8 @@ func (w *owners) shield(o *manifest.Object, written []text, certain bool) {
 		f := w.withShield(w.finding(all, certain), written, texts, all)
 		if f.Suggestion = true; !w.live && !w.listed {
 			f.Remedy += ", or list your own variables in flux.variables"
+		} else if w.found && !w.runs && all.left {
+			f.Remedy += ", but only if an optional source of variables exists"
 		} else if w.complete() && all.required {
 			f.Remedy += ", or define it in postBuild"
 		}
