@@ -43,6 +43,9 @@ func (c *checker) unknownField(v manifest.Value, t *schema.Type) bool {
 			f.suggest("remove it", v.Delete())
 		}
 	}
+	if c.delivery.ClientSide { // the server drops the field, and the object is installed
+		f.Severity = rule.Warning
+	}
 	if !certain {
 		f.Severity = rule.Warning
 		f.Message += " in " + c.knownAsOf()

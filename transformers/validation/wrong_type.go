@@ -9,6 +9,7 @@ import (
 
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/schema"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 func fits(v manifest.Value, t *schema.Type) bool {
@@ -59,6 +60,7 @@ func (c *checker) wrongType(v manifest.Value, t *schema.Type) {
 	}
 	f := c.refuse(wrongType, v, fromChart, "this is %s, but Kubernetes expects %s", v.Type(), describe(t))
 	have, s := v.Type(), v.Str()
+	word := strings.ToLower(s)
 	isScalar := have != manifest.List && have != manifest.Map
 	switch {
 	case t.Form == schema.String && isScalar:
@@ -67,6 +69,9 @@ func (c *checker) wrongType(v manifest.Value, t *schema.Type) {
 		f.Remedy = "encode it in base64, and put it in quotes"
 	case have == manifest.String && spells(s, t.Form, v.Key()):
 		f.repair("remove the quotes", v.Unquote())
+	case t.Form == schema.Bool && c.delivery.Applier == source.Helm && slices.Contains([]string{"yes", "on", "no", "off"}, word):
+		value := word == "yes" || word == "on" // the chart's bare word, which Flux's post-renderer has quoted
+		f.repair("write "+strconv.FormatBool(value), v.Set(value))
 	case t.Form == schema.List && (s == "" && v.Len() == 0):
 		f.suggest("write []", v.Set([]string{}))
 	case t.Form > schema.List && (s == "" && v.Len() == 0):

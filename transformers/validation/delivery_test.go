@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chartmend/chartmend/internal/kustomize"
+	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/rule/ruletest"
 	"github.com/chartmend/chartmend/internal/run"
 	"github.com/chartmend/chartmend/internal/source"
 	"github.com/chartmend/chartmend/transformers"
@@ -40,4 +42,21 @@ func TestABuiltNumberGetsTheSpellingOfItsSourceFile(t *testing.T) {
   umask: "0022"
   version: "1.10"
 `)
+}
+
+func TestAWordThatAReleasesPostRendererQuotesBecomesABoolean(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers: [{name: a, image: a}]\n  hostNetwork: "
+	for applier, want := range map[source.Applier]string{source.Helm: "false\n", source.Flux: "\"no\"\n"} {
+		_, output := ruletest.Deliver(t, []byte(pod+"\"no\"\n"), transformers.Config{}, source.Delivery{Applier: applier})
+		assert.Equal(t, pod+want, string(output))
+	}
+}
+
+func TestAnUnknownFieldIsAWarningUnderClientSideApply(t *testing.T) {
+	const input = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndta: {a: b}\n"
+	for clientSide, want := range map[bool]rule.Severity{false: rule.Error, true: rule.Warning} {
+		result, _ := ruletest.Deliver(t, []byte(input), transformers.Config{}, source.Delivery{Applier: source.Helm, ClientSide: clientSide})
+		require.Len(t, result.Findings, 1)
+		assert.Equal(t, want, result.Findings[0].Severity)
+	}
 }
