@@ -43,7 +43,7 @@ func TestElasticsChartRollsForItsSettingsAlone(t *testing.T) {
 	rechecksummed := strings.ReplaceAll(chart, "checksum: ", "checksum: a")
 	template := func(manifest string) string {
 		fixed := rig.Chartmend(t, "fix", "--reload").Stdin(manifest).Output()
-		return rig.Parse(t, fixed).Find(t, "StatefulSet", "rel-logstash").MustString()
+		return rig.Parse(t, fixed).Find(t, "StatefulSet", "rel-logstash").Field("spec").Value.MustString()
 	}
 	before := template(chart)
 	assert.Equal(t, before, template(edit(t, rechecksummed, "port => 5044", "port => 5045")))

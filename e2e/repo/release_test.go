@@ -73,7 +73,7 @@ func TestLogstashRollsForItsSettingsAndNotForAPipeline(t *testing.T) {
 	first := logstash()
 	assert.Contains(t, first, "--config.reload.automatic")
 
-	r.edit("apps/logs.yaml", "values: {", "values: {pipeline: {main.conf: 'input {}', new.conf: 'filter {}'}, ")
+	r.edit("apps/logs.yaml", "values: {", "values: {pipeline: {main.conf: 'input { beats { port => 5045 } }', new.conf: 'filter {}'}, ")
 	assert.Equal(t, first, logstash())
 	r.edit("apps/logs.yaml", "values: {", "values: {config: {logstash.yml: 'log.level: debug'}, ")
 	assert.NotEqual(t, first, logstash())

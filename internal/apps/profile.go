@@ -293,6 +293,9 @@ type Layout struct {
 	// Needs are the image's files in replaceDirs that such a mount must supply.
 	Needs []string `json:"needs,omitzero"`
 
+	// NeedsUnless is text that, in a line of the mounted config, shows that it takes the place of those files.
+	NeedsUnless string `json:"needsUnless,omitempty"`
+
 	// Hides says what a mount on replaceDirs hides, where that is worth saying.
 	Hides string `json:"hides,omitempty"`
 

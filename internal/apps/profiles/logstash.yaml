@@ -29,6 +29,8 @@ layout:
   imageIncludes: [/usr/share/logstash/pipeline]
   replaceDirs: [/usr/share/logstash/pipeline]
   needs: [/usr/share/logstash/pipeline/logstash.conf] # the input for Beats, which other files may count on
+  needsUnless: beats {
+  hides: its sample pipeline
   linkDir: /usr/share/logstash/config
   checksums:
     pipelinechecksum: /usr/share/logstash/pipeline

@@ -105,7 +105,7 @@ func (s *Setup) CanReplace(dir string, files []string, vouched bool) bool {
 		needed = append(needed, name)
 	}
 	if !vouched {
-		needed = append(needed, s.Layout.Needs...)
+		needed = append(needed, s.needs()...)
 	}
 	return !slices.ContainsFunc(needed, func(need string) bool {
 		switch {
@@ -118,13 +118,29 @@ func (s *Setup) CanReplace(dir string, files []string, vouched bool) bool {
 	})
 }
 
+// needs returns the image's files that the app cannot do without.
+func (s *Setup) needs() []string {
+	if s.Layout.NeedsUnless == "" {
+		return s.Layout.Needs
+	}
+	for file := range s.reread {
+		text, _ := s.mounted[file].Text()
+		for line := range strings.Lines(text) {
+			if code, _, _ := strings.Cut(line, "#"); strings.Contains(code, s.Layout.NeedsUnless) {
+				return nil
+			}
+		}
+	}
+	return s.Layout.Needs
+}
+
 // LinkDirs returns the directories that hold files of the image which the app needs.
 func (s *Setup) LinkDirs() []string {
 	var dirs []string
 	if s.Layout.LinkDir != "" {
 		dirs = append(dirs, s.Layout.LinkDir)
 	}
-	for _, file := range s.Layout.Needs {
+	for _, file := range s.needs() {
 		if !withinAny(file, dirs) {
 			dirs = append(dirs, path.Dir(file))
 		}
