@@ -47,7 +47,7 @@ func run() error {
 		return launch(order)
 	}
 	var b bench
-	names := flag.String("parts", "", "run only these of baseline, shapes, memory, export, startup and limit; limit runs only when named")
+	names := flag.String("parts", "", "run only these of baseline, shapes, releases, repositories, memory, export, startup and limit; limit runs only when named")
 	printed := flag.String("print", "", "print the input of a `shape`, and measure nothing")
 	flag.StringVar(&b.earlier, "earlier", "", "compare start-up with this chartmend `binary`")
 	flag.StringVar(&b.shapes, "shapes", "", "measure only these shapes")
@@ -68,12 +68,13 @@ func run() error {
 	case len(b.charts) > 0:
 		return b.run([]string{"baseline"})
 	}
-	return b.run([]string{"baseline", "shapes", "memory", "export", "startup"})
+	return b.run([]string{"baseline", "shapes", "releases", "repositories", "memory", "export", "startup"})
 }
 
 func (b *bench) run(names []string) (err error) {
 	parts := map[string]func() error{
 		"baseline": b.baseline, "shapes": b.growth, "memory": b.memory, "export": b.export, "startup": b.startup, "limit": b.limit,
+		"releases": b.releases, "repositories": b.repositories,
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 {
 		return fmt.Errorf("no part is called %q", names[i])

@@ -42,7 +42,7 @@ func measure(fewest int, patience time.Duration, commands ...command) ([]cost, e
 			if err != nil {
 				return nil, err
 			}
-			if c.Exit != 0 && (c.Exit != 1 || !slices.Contains(cmd.Args, "diff")) {
+			if c.Exit != 0 && (c.Exit != 1 || !slices.Contains(cmd.Args, "diff") && !slices.Contains(cmd.Args, "check")) {
 				return nil, fmt.Errorf("exit %d after %.0f ms: %s", c.Exit, c.Millis, c.LastLine)
 			}
 			millis[i], megabytes[i] = append(millis[i], c.Millis), append(megabytes[i], c.Megabytes)

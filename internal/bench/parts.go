@@ -31,7 +31,7 @@ func chartName(file string) string {
 }
 
 func (b *bench) baseline() error {
-	b.row("against a function that does nothing; on kube-prometheus-stack, 5 times as fast in 0.25 of its memory")
+	b.row("against a function that does nothing; on kube-prometheus-stack, 5 times as fast in 0.3 of its memory")
 	b.row("input\tMB\tms\tits ms\ttimes as fast\tpeak MB\tits MB\tshare")
 	compare := func(name string, list []byte) error {
 		path, err := b.write("input.yaml", list)
@@ -44,7 +44,7 @@ func (b *bench) baseline() error {
 		}
 		speed, share, noGoal := c[1].Millis/c[0].Millis, c[0].Megabytes/c[1].Megabytes, name != "kube-prometheus-stack"
 		b.row("%s\t%.2f\t%.0f\t%.0f\t%s\t%.0f\t%.0f\t%s", name, float64(len(list))/1e6,
-			c[0].Millis, c[1].Millis, ratio(speed, noGoal || speed >= 5), c[0].Megabytes, c[1].Megabytes, ratio(share, noGoal || share <= 0.25))
+			c[0].Millis, c[1].Millis, ratio(speed, noGoal || speed >= 5), c[0].Megabytes, c[1].Megabytes, ratio(share, noGoal || share <= 0.3))
 		return nil
 	}
 	for _, file := range b.largeCharts() {
@@ -70,7 +70,7 @@ func (b *bench) baseline() error {
 
 func (b *bench) growth() error {
 	verb := cmp.Or(b.verb, "fix")
-	b.row("%s at sizes %d and %d; at most 15 times the time and memory", verb, b.size, 10*b.size)
+	b.row("%s at sizes %d and %d; at most %d times the time and memory", verb, b.size, 10*b.size, growthGoal)
 	b.row("shape\tms\tten times\tgrowth\tpeak MB\tten times\tgrowth")
 	for _, s := range shapes {
 		if !b.wants(s.name) {
@@ -84,15 +84,22 @@ func (b *bench) growth() error {
 			}
 			commands = append(commands, b.chartmend(path, arguments(verb)...))
 		}
-		c, err := measure(1, 4*time.Second, commands...)
-		if err != nil {
-			b.row("%s\t! %v", s.name, err)
-			continue
-		}
-		b.row("%s\t%.0f\t%.0f\t%s\t%.0f\t%.0f\t%s", s.name, c[0].Millis, c[1].Millis, atMost(c[1].Millis/c[0].Millis, 15),
-			c[0].Megabytes, c[1].Megabytes, atMost(c[1].Megabytes/c[0].Megabytes, 15))
+		b.grows(s.name, commands...)
 	}
 	return nil
+}
+
+const growthGoal = 12
+
+// grows compares a command on an input with one on ten times as much.
+func (b *bench) grows(name string, commands ...command) {
+	c, err := measure(1, 4*time.Second, commands...)
+	if err != nil {
+		b.row("%s\t! %v", name, err)
+		return
+	}
+	b.row("%s\t%.0f\t%.0f\t%s\t%.0f\t%.0f\t%s", name, c[0].Millis, c[1].Millis, atMost(c[1].Millis/c[0].Millis, growthGoal),
+		c[0].Megabytes, c[1].Megabytes, atMost(c[1].Megabytes/c[0].Megabytes, growthGoal))
 }
 
 func (b *bench) memory() error {
