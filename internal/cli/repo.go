@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chartmend/chartmend/internal/helm"
+	"github.com/chartmend/chartmend/internal/memory"
 	"github.com/chartmend/chartmend/internal/place"
 	"github.com/chartmend/chartmend/internal/render"
 	"github.com/chartmend/chartmend/internal/report"
@@ -89,6 +90,7 @@ func (o *repoOptions) openRepo(cmd *cobra.Command) (*repository, error) {
 	if err != nil {
 		return nil, err
 	}
+	memory.Relax()
 	r := &repository{}
 	if r.tree, err = render.Open(cmd.Context(), o.dir); err != nil {
 		return nil, err
@@ -144,7 +146,7 @@ func (r *repository) render(ctx context.Context, view render.View) (now *render.
 		return nil, nil, err
 	}
 	if r.before != nil {
-		previous = r.before.Snapshot()
+		previous = now.Previous()
 	} else if r.beforeText != nil {
 		if previous, err = source.ReadRender(r.beforeText, now.Snapshot()); err != nil {
 			return nil, nil, fmt.Errorf("--against: %w", err)

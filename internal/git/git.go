@@ -78,6 +78,21 @@ func (r *Repository) Differs(ctx context.Context, commit, path, pattern string) 
 	return changed != ""
 }
 
+// Changed returns the real path of each file that the work tree has otherwise than a revision, or nil if git cannot tell.
+func (r *Repository) Changed(ctx context.Context, revision string) []string {
+	commit, unknown := r.Commit(ctx, revision)
+	tracked, err := r.line(ctx, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+	added, failed := r.line(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	if errors.Join(unknown, err, failed) != nil {
+		return nil
+	}
+	paths := []string{}
+	for name := range strings.FieldsFuncSeq(tracked+"\x00"+added, func(r rune) bool { return r == 0 }) {
+		paths = append(paths, filepath.Join(r.Root, name))
+	}
+	return paths
+}
+
 // MentionsOutside reports whether a YAML file that is not below a folder holds one of some texts.
 func (r *Repository) MentionsOutside(ctx context.Context, dir string, texts ...string) bool {
 	args := []string{"grep", "--quiet", "--untracked", "--fixed-strings"}

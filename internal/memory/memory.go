@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 )
 
 // The runtime reserves 1.2 GiB of address space for itself, and the heap has gaps.
@@ -33,6 +34,12 @@ func refuse() {
 	os.Exit(2)
 }
 
+var roomy atomic.Bool
+
+// Relax lets the heap grow further between collections. It is for a repository, whose
+// run makes much garbage of small objects, on a machine that is not a function's container.
+func Relax() { roomy.Store(true) }
+
 var ending struct {
 	sync.Mutex
 	writing bool
@@ -56,8 +63,9 @@ type manager struct {
 // collection, when an object that nothing refers to is freed.
 func (m manager) steer() {
 	const (
-		headroom = 2 << 20
-		first    = 250 // percent of the runtime's 4 MiB, so that a run on a small chart never collects
+		headroom      = 2 << 20
+		roomyHeadroom = 48 << 20
+		first         = 250 // percent of the runtime's 4 MiB, so that a run on a small chart never collects
 
 		// The first call after a collection may come late. Until then this bounds the heap.
 		firstLimit = 20 << 20
@@ -78,7 +86,9 @@ func (m manager) steer() {
 	} else if m.refuse != nil {
 		debug.SetMemoryLimit(softLimit)
 	}
-	if m.paces && live == 0 {
+	if m.paces && roomy.Load() {
+		debug.SetGCPercent(int(100 + 100*roomyHeadroom/max(live, 4<<20)))
+	} else if m.paces && live == 0 {
 		debug.SetGCPercent(first)
 	} else if m.paces {
 		debug.SetGCPercent(max(10, int(100*(headroom+min(scanned, live)/2)/live)))

@@ -112,7 +112,7 @@ func ociChart(source *manifest.Object) chartSource {
 func (s chartSource) get(p *pass) (chart *helm.Chart, defaults helm.Values, err error) {
 	switch {
 	case s.path != "":
-		chart, err = p.helm.Open(s.path)
+		chart, err = p.helm.Open(p.sameChart(s.path))
 	case strings.Contains(s.ref.Repository+s.ref.String(), "${"):
 		s.unusable = notInspected("its chart's name, version or URL holds a variable whose value is not in the repository")
 		fallthrough

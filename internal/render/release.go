@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -55,6 +56,10 @@ func (p *pass) renderAll(units []*Unit) []*Unit {
 		changed := slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Release.request.Chart == nil || !u.prepare() })
 		inParallel(changed, func(u *Unit) {
 			r := u.Release
+			if before := p.previous[u.ID]; u.isAsBefore(before) {
+				r.result, r.err, u.Files = before.Release.result, nil, before.Files
+				return
+			}
 			if u.Files, u.Fault = nil, nil; p.ctx.Err() == nil {
 				r.result, r.err = r.produce(r.request, r.values.Values, r.Spec, 0)
 			}
@@ -81,6 +86,16 @@ func (p *pass) renderAll(units []*Unit) []*Unit {
 		}
 	}
 	return units
+}
+
+// isAsBefore reports whether a release has just the objects that it had in the previous state.
+func (u *Unit) isAsBefore(before *Unit) bool {
+	if before == nil || before.Release == nil || len(before.Files) == 0 {
+		return false
+	}
+	r, b := u.Release, before.Release
+	return r.inputs == b.inputs && r.HidesHooks == b.HidesHooks && r.values.FromSecret == b.values.FromSecret &&
+		(!r.values.Unknown || r.pass.AsItStands) && reflect.DeepEqual(r.Spec, b.Spec) && u.Delivery.Applier == source.Helm
 }
 
 // inParallel leaves it to Helm's client to bound its processes.

@@ -104,6 +104,8 @@ type Repository struct {
 	Incomplete string
 	// Below says that the tree is a subfolder of a repository, whose other files may use it.
 	Below bool
+
+	previous *Repository
 }
 
 // Snapshot returns the units as the rules take them.
@@ -111,6 +113,20 @@ func (r *Repository) Snapshot() *source.Snapshot {
 	s := &source.Snapshot{Skipped: r.Skipped}
 	for _, u := range r.Units {
 		s.Units = append(s.Units, u.Unit)
+	}
+	return s
+}
+
+// Previous returns the snapshot of View.Previous. A release that has not changed is the same unit in both, and needs no comparing.
+func (r *Repository) Previous() *source.Snapshot {
+	s, now := r.previous.Snapshot(), map[source.ID]*Unit{}
+	for _, u := range r.Units {
+		now[u.ID] = u
+	}
+	for i, before := range s.Units {
+		if u := now[before.ID]; u != nil && len(u.Files) == 1 && slices.Equal(u.Files, before.Files) {
+			s.Units[i] = u.Unit
+		}
 	}
 	return s
 }
@@ -150,7 +166,7 @@ func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Reposito
 	if p.discover(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	repository := &Repository{Tree: tree, Applied: len(p.applied) > 0, Below: p.isBelow()}
+	repository := &Repository{Tree: tree, Applied: len(p.applied) > 0, Below: p.isBelow(), previous: view.Previous}
 	for _, path := range tree.unreadable {
 		_, err := tree.File(path)
 		if !p.claimed[path] {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -177,7 +178,7 @@ func (p *pass) usesOnly(ref flux.Reference) bool {
 // rootOf returns the folder that a source's paths start from: the one in which most of them exist.
 // That is the tree's root, or git's above it, or a subfolder that is pushed as an artifact.
 func (p *pass) rootOf(ref flux.Reference) string {
-	candidates, paths := []string{p.Root, p.top}, map[string]bool{}
+	candidates, paths, seen := []string{p.Root, p.top}, map[string]bool{}, map[string]bool{}
 	for _, o := range p.declared {
 		spec, key := o.Get("spec"), "path"
 		if o.Kind == flux.HelmReleaseKind.Name {
@@ -185,21 +186,27 @@ func (p *pass) rootOf(ref flux.Reference) string {
 		}
 		if inside := path.Clean("/" + spec.Get(key).Str()); inside != "/" && spec.Get("sourceRef", "name").Str() == ref.Name && spec.Get("sourceRef", "kind").Str() == ref.Kind {
 			paths[inside] = true
-			for dir := filepath.Dir(o.File().Name); within(p.Root, dir) && !slices.Contains(candidates, dir); dir = filepath.Dir(dir) {
-				candidates = append(candidates, dir)
+			for dir := filepath.Dir(o.File().Name); within(p.Root, dir) && !seen[dir]; dir = filepath.Dir(dir) {
+				candidates, seen[dir] = append(candidates, dir), true
 			}
 		}
 	}
+	const enough = 20
+	sample := slices.Sorted(maps.Keys(paths))
+	sample = sample[:min(len(sample), enough)]
 	root, most := p.Root, 0
 	for _, dir := range candidates {
+		if most == len(sample) {
+			break
+		}
 		found := 0
-		for inside := range paths {
+		for _, inside := range sample {
 			if exists(filepath.Join(dir, inside)) {
 				found++
 			}
 		}
 		// A subfolder must have them all, or it may only happen to have one of that name.
-		if found > most && (within(dir, p.Root) || most == 0 && found == len(paths) || found > 2*most+1) {
+		if found > most && (within(dir, p.Root) || most == 0 && found == len(sample) || found > 2*most+1) {
 			root, most = dir, found
 		}
 	}

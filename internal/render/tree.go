@@ -37,8 +37,9 @@ type Tree struct {
 	// Requests are those that our patches say they were written for.
 	Requests []string
 
-	given   string // the root as the user spelt it
-	top     string // where git's top folder is, or else Root
+	given   string   // the root as the user spelt it
+	top     string   // where git's top folder is, or else Root
+	changed []string // in a revision, the real paths that the work tree has otherwise; nil if that is not known
 	fromGit bool
 	copies  map[string]string // the folders that hold other revisions of top, by commit
 
@@ -95,6 +96,7 @@ func (r *Renderer) OpenRevision(ctx context.Context, t *Tree, revision string) (
 		return nil, err
 	}
 	other := &Tree{Root: rebase(t.Root, t.top, top), top: top, given: t.given, Git: t.Git, fromGit: true}
+	other.changed = t.Git.Changed(ctx, revision)
 	if err := os.MkdirAll(other.Root, 0o700); err != nil { // the folder may be newer
 		return nil, err
 	}
@@ -233,6 +235,19 @@ func (t *Tree) Current(path string) string {
 		}
 	}
 	return path
+}
+
+// sameChart returns the work tree's copy of a revision's chart if they are the same, so that it is loaded once.
+func (t *Tree) sameChart(dir string) string {
+	if t.changed == nil || !within(t.top, dir) {
+		return dir
+	}
+	same := rebase(dir, t.top, t.Git.Root)
+	metadata, _ := os.ReadFile(filepath.Join(dir, "Chart.yaml")) // an archive has none
+	if bytes.Contains(metadata, []byte("file://")) || !exists(same) || slices.ContainsFunc(t.changed, func(path string) bool { return within(same, path) }) {
+		return dir
+	}
+	return same
 }
 
 // Relative spells a path from the tree's root, as Flux's objects do.
