@@ -82,7 +82,7 @@ func (b *bench) growth() error {
 			if err != nil {
 				return err
 			}
-			commands = append(commands, b.chartmend(path, arguments(verb)...))
+			commands = append(commands, b.chartmend(path, append(arguments(verb), shapeFlags[s.name]...)...))
 		}
 		b.grows(s.name, commands...)
 	}

@@ -35,6 +35,12 @@ var shapes = []shape{
 		return numbered(n, workload("one", httpPort+"        livenessProbe: {httpGet: {port: 80}}\n")+service("one", servicePort("http")))
 	}},
 
+	{"shared-config", func(n int) string {
+		mount := "        volumeMounts: [{name: site, mountPath: /etc/nginx/conf.d}]\n      volumes: [{name: site, configMap: {name: shared}}]\n"
+		return object("v1", "ConfigMap", "shared") + "data:\n" + numbered(n, "  site-#.conf: server { listen 8080; }\n") +
+			numbered(n, strings.Replace(workload("app#", httpPort+mount), "image: w:1", "image: nginx:1.28", 1))
+	}},
+
 	// Many entries of one list or map.
 	{"ports-ok", func(n int) string { return manyPorts(n, "p#", containerPort("p#", "PORT")) }},
 	{"ports-stale", func(n int) string { return manyPorts(n, "old#", containerPort("p#", "PORT")) }},
@@ -53,6 +59,8 @@ var shapes = []shape{
 		return object("v1", "ConfigMap", "keys") + "data: {" + numbered(n, "k#: a, k#: b, ") + "}\n"
 	}},
 }
+
+var shapeFlags = map[string][]string{"shared-config": {"--reload", "--roll"}}
 
 func generate(name string, n int) ([]byte, error) {
 	i := slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })

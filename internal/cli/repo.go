@@ -79,8 +79,14 @@ type repository struct {
 	requests *place.Requests
 	erase    func()
 
-	before     *render.Repository // under --against, unless that names a saved render
-	beforeText []byte
+	previous func() (previous, error) // waits for it; nil without --against
+	stop     func()                   // ends the work on it
+}
+
+// A previous is the state that --against names: a repository, or what chartmend render printed.
+type previous struct {
+	*render.Repository
+	text []byte
 }
 
 // openRepo reads the config at the repository's root, unless another is given, and the previous state.
@@ -104,55 +110,64 @@ func (o *repoOptions) openRepo(cmd *cobra.Command) (*repository, error) {
 	if r.renderer, err = render.New(options); err != nil {
 		return nil, err
 	}
-	if err := r.readPrevious(cmd.Context(), o.against); err != nil {
-		r.close()
-		return nil, fmt.Errorf("--against: %w", err)
+	var ctx context.Context
+	if ctx, r.stop = context.WithCancel(cmd.Context()); o.against != "" {
+		r.previous = sync.OnceValues(func() (previous, error) { return r.readPrevious(ctx, o.against) })
+		go r.previous() //nolint:errcheck // render asks for the result
 	}
 	return r, nil
 }
 
 func (r *repository) close() {
+	if r.stop(); r.previous != nil {
+		_, _ = r.previous()
+	}
 	r.erase()
 	r.renderer.Close()
 }
 
 // readPrevious takes a revision, another checkout, or a file that chartmend render wrote.
-func (r *repository) readPrevious(ctx context.Context, against string) (err error) {
+func (r *repository) readPrevious(ctx context.Context, against string) (before previous, err error) {
 	var tree *render.Tree
 	switch info, missing := os.Stat(against); {
-	case against == "":
-		return nil
 	case missing != nil || r.tree.HasRevision(ctx, against):
 		tree, err = r.renderer.OpenRevision(ctx, r.tree, against)
 	case info.IsDir():
 		tree, err = r.tree.OpenFolder(against)
 	default:
-		r.beforeText, err = os.ReadFile(against)
-		return err
+		before.text, err = os.ReadFile(against)
+		return before, err
 	}
 	if err == nil {
-		r.before, err = r.renderer.Render(ctx, tree, render.View{AsItStands: true})
+		before.Repository, err = r.renderer.Render(ctx, tree, render.View{AsItStands: true})
 	}
 	if errors.Is(err, render.ErrEmpty) && tree.IsRevision() { // this change adds all there is
-		r.before, err = &render.Repository{}, nil
+		before.Repository, err = &render.Repository{}, nil
 	}
-	return err
+	return before, err
 }
 
 // render returns the repository's present state, and its previous one if that was asked for.
-func (r *repository) render(ctx context.Context, view render.View) (now *render.Repository, previous *source.Snapshot, err error) {
-	view.Previous = r.before
-	if now, err = r.renderer.Render(ctx, r.tree, view); err != nil {
-		return nil, nil, err
-	}
-	if r.before != nil {
-		previous = now.Previous()
-	} else if r.beforeText != nil {
-		if previous, err = source.ReadRender(r.beforeText, now.Snapshot()); err != nil {
-			return nil, nil, fmt.Errorf("--against: %w", err)
+func (r *repository) render(ctx context.Context, view render.View) (now *render.Repository, was *source.Snapshot, err error) {
+	if r.previous != nil {
+		view.Previous = func() *render.Repository {
+			before, _ := r.previous() // the error is returned below
+			return before.Repository
 		}
 	}
-	return now, previous, nil
+	if now, err = r.renderer.Render(ctx, r.tree, view); err != nil || r.previous == nil {
+		return now, nil, err
+	}
+	before, err := r.previous()
+	if err == nil && before.Repository != nil {
+		was = before.Before(now)
+	} else if err == nil {
+		was, err = source.ReadRender(before.text, now.Snapshot())
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("--against: %w", err)
+	}
+	return now, was, nil
 }
 
 // repair works out the repairs, and writes nothing.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -121,16 +122,19 @@ func (p *pass) build(u *Unit, b *Build) {
 		return
 	}
 	disk := b.Disk(b.Kustomization)
-	key := b.digest(disk)
-	if b.output = p.builds[key]; b.output == nil {
+	run := func() *output {
 		p.progress("building " + u.ID.String())
-		b.output = b.run(disk)
+		return b.run(disk)
+	}
+	once, shared := p.builds.LoadOrStore(b.digest(disk), sync.OnceValue(run))
+	if b.output = once.(func() *output)(); b.err != nil && shared { // its error may name another revision's files
+		b.output = run()
 	}
 	if b.err != nil {
 		u.fail(b.cause())
 		return
 	}
-	if p.builds[key] = b.output; b.again != nil {
+	if b.again != nil {
 		u.Delivery.Renders = [2][]byte{b.text, b.again}
 	}
 	u.hold(b.text, u.Namespaces[0])

@@ -134,7 +134,8 @@ func (u *Unit) postBuild() *source.PostBuild {
 		return nil
 	}
 	if c := u.Held.In.cluster; u.configs != c.configs+1 {
-		u.configs = c.configs + 1 // their source may be part of this very unit
+		u.configs, u.substituted = c.configs+1, map[*manifest.Object]*manifest.Object{} // their source may be part of this very unit
+		defer clear(u.substituted)
 		u.Delivery.PostBuild = source.PostBuildOf(u.Definition, func(kind kube.Kind, namespace, name string) *manifest.Object {
 			if found, ok := c.find(flux.Reference{Kind: kind.Name, Namespace: namespace, Name: name}); ok {
 				return found.applied()

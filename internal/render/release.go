@@ -56,7 +56,7 @@ func (p *pass) renderAll(units []*Unit) []*Unit {
 		changed := slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Release.request.Chart == nil || !u.prepare() })
 		inParallel(changed, func(u *Unit) {
 			r := u.Release
-			if before := p.previous[u.ID]; u.isAsBefore(before) {
+			if before := p.previous()[u.ID]; u.isAsBefore(before) {
 				r.result, r.err, u.Files = before.Release.result, nil, before.Files
 				return
 			}
@@ -129,7 +129,7 @@ func (u *Unit) prepare() bool {
 	changed := inputs != r.inputs
 	r.inputs = inputs
 	// Helm renders anew only what has changed, and then against the objects that are there.
-	if before := p.previous[u.ID]; before != nil && before.Release != nil && u.Delivery.Applier == source.Helm {
+	if before := p.previous()[u.ID]; before != nil && before.Release != nil && u.Delivery.Applier == source.Helm {
 		same := before.Release.inputs == inputs && before.Definition.Get("spec", "postRenderers").Equal(u.Definition.Get("spec", "postRenderers"))
 		if request.Upgrade, request.Live = !same, nil; !same {
 			request.Live = before.Release.text // with placeholders, or lookup would carry a Secret's value past them

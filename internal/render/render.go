@@ -35,12 +35,15 @@ type Options struct {
 }
 
 // A Renderer renders states of a repository. What two of them have in common is rendered once.
+// It is safe for concurrent use, on different trees.
 type Renderer struct {
 	options Options
 	helm    *helm.Client
-	temp    string             // empty until it is needed
-	builds  map[digest]*output // by all that the output depends on
-	renders sync.Map           // of func() (*helm.Rendered, error), likewise
+	builds  sync.Map // of func() *output, by all that the output depends on
+	renders sync.Map // of func() (*helm.Rendered, error), likewise
+
+	mu   sync.Mutex
+	temp string // empty until it is needed
 }
 
 type digest = [32]byte
@@ -51,7 +54,7 @@ func New(options Options) (*Renderer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--charts: %w", err)
 	}
-	return &Renderer{options: options, helm: client, builds: map[digest]*output{}}, nil
+	return &Renderer{options: options, helm: client}, nil
 }
 
 // Close ends its workers and removes its temporary files.
@@ -62,6 +65,8 @@ func (r *Renderer) Close() {
 }
 
 func (r *Renderer) tempDir() (dir string, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.temp == "" {
 		if r.temp, err = os.MkdirTemp("", "chartmend-"); err != nil {
 			return "", err
@@ -89,7 +94,8 @@ type View struct {
 	Cluster string
 
 	// Previous is the state that the clusters are in now. A release that differs from it is rendered as an upgrade.
-	Previous *Repository
+	// It is called as late as can be, so that both states can be rendered at once, and may return nil.
+	Previous func() *Repository
 }
 
 // A Repository is a tree, and the units that it holds.
@@ -104,8 +110,6 @@ type Repository struct {
 	Incomplete string
 	// Below says that the tree is a subfolder of a repository, whose other files may use it.
 	Below bool
-
-	previous *Repository
 }
 
 // Snapshot returns the units as the rules take them.
@@ -117,10 +121,10 @@ func (r *Repository) Snapshot() *source.Snapshot {
 	return s
 }
 
-// Previous returns the snapshot of View.Previous. A release that has not changed is the same unit in both, and needs no comparing.
-func (r *Repository) Previous() *source.Snapshot {
-	s, now := r.previous.Snapshot(), map[source.ID]*Unit{}
-	for _, u := range r.Units {
+// Before returns the snapshot of a previous state. A release that has not changed since is the same unit in both, and needs no comparing.
+func (r *Repository) Before(present *Repository) *source.Snapshot {
+	s, now := r.Snapshot(), map[source.ID]*Unit{}
+	for _, u := range present.Units {
 		now[u.ID] = u
 	}
 	for i, before := range s.Units {
@@ -144,7 +148,7 @@ type pass struct {
 	clusters []*cluster
 	claimed  map[string]bool // the files that some build reads
 	applied  map[string]bool // the folders that some applier builds
-	previous map[source.ID]*Unit
+	previous func() map[source.ID]*Unit
 	sources  sources
 	count    int      // of its units
 	builtIn  []string // the APIs that every cluster has; nil until they are needed
@@ -156,17 +160,21 @@ type pass struct {
 
 // Render renders a tree. A unit's files are loaded.
 func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Repository, error) {
-	p := &pass{Renderer: r, Tree: tree, View: view, ctx: ctx, claimed: map[string]bool{}, applied: map[string]bool{}, previous: map[source.ID]*Unit{}}
+	p := &pass{Renderer: r, Tree: tree, View: view, ctx: ctx, claimed: map[string]bool{}, applied: map[string]bool{}}
 	p.respeltInTree = sync.OnceValue(p.findRespelt)
-	if view.Previous != nil {
-		for _, u := range view.Previous.Units {
-			p.previous[u.ID] = u
+	p.previous = sync.OnceValue(func() map[source.ID]*Unit {
+		byID := map[source.ID]*Unit{}
+		if view.Previous != nil && view.Previous() != nil {
+			for _, u := range view.Previous().Units {
+				byID[u.ID] = u
+			}
 		}
-	}
+		return byID
+	})
 	if p.discover(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	repository := &Repository{Tree: tree, Applied: len(p.applied) > 0, Below: p.isBelow(), previous: view.Previous}
+	repository := &Repository{Tree: tree, Applied: len(p.applied) > 0, Below: p.isBelow()}
 	for _, path := range tree.unreadable {
 		_, err := tree.File(path)
 		if !p.claimed[path] {

@@ -91,11 +91,12 @@ func (t *Tree) IsRevision() bool { return t.fromGit }
 
 // OpenRevision reads a tree as a revision has it. The result lasts until the renderer is closed.
 func (r *Renderer) OpenRevision(ctx context.Context, t *Tree, revision string) (*Tree, error) {
-	top, err := r.revision(ctx, t, revision)
+	other := &Tree{given: t.given, Git: t.Git, fromGit: true, copies: map[string]string{}}
+	top, err := r.revision(ctx, other, revision)
 	if err != nil {
 		return nil, err
 	}
-	other := &Tree{Root: rebase(t.Root, t.top, top), top: top, given: t.given, Git: t.Git, fromGit: true}
+	other.Root, other.top = rebase(t.Root, t.top, top), top
 	other.changed = t.Git.Changed(ctx, revision)
 	if err := os.MkdirAll(other.Root, 0o700); err != nil { // the folder may be newer
 		return nil, err

@@ -15,8 +15,9 @@ type Unit struct {
 	Build   *Build   // of files, or
 	Release *Release // of a chart, or neither
 
-	cluster *cluster
-	configs int // how many ConfigMaps and Secrets the cluster had when its variables were read, plus one
+	cluster     *cluster
+	configs     int                                   // how many ConfigMaps and Secrets the cluster had when its variables were read, plus one
+	substituted map[*manifest.Object]*manifest.Object // with those variables
 }
 
 // A Held is an object, before substitution, and the unit that holds it.
@@ -27,8 +28,12 @@ type Held struct {
 
 // applied returns the object as the cluster gets it. The fault of a variable is its unit's.
 func (h Held) applied() *manifest.Object {
-	s, _ := h.In.postBuild().Substitute(h.Object)
-	return s.Object
+	pb := h.In.postBuild()
+	if h.In.substituted[h.Object] == nil && pb != nil {
+		s, _ := pb.Substitute(h.Object)
+		h.In.substituted[h.Object] = s.Object
+	}
+	return cmp.Or(h.In.substituted[h.Object], h.Object)
 }
 
 // waits reports whether an object has variables, whose source a later unit may hold.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -119,8 +118,11 @@ func (pb *PostBuild) SubstituteSecrets(o *manifest.Object, as func(value string)
 		s.Unknown = o.Root().Unknown()
 		return s, nil
 	}
+	if !hasDollar(o.Root()) {
+		return s, nil
+	}
 	text, err := yaml.Marshal(o.Root()) // as kustomize writes it, without the quotes that it does not need
-	if err != nil || !bytes.ContainsAny(text, `$\`) {
+	if err != nil {
 		return s, nil //nolint:nilerr // kustomize has refused an object that cannot be written
 	}
 	var undefined string
@@ -145,9 +147,9 @@ func (pb *PostBuild) SubstituteSecrets(o *manifest.Object, as func(value string)
 		return "", pb.Lenient
 	}
 	output, err := envsubst.Eval(string(text), lookup)
-	if _, unparsable := envsubst.Parse(string(text)); unparsable != nil {
+	if err != nil && isUnparsable(string(text)) {
 		s.Unknown = true
-		return s, &SubstitutionError{At: textIn(o.Root(), isUnparsable), Cause: "Flux cannot parse the $ text here: " + unparsable.Error()}
+		return s, &SubstitutionError{At: textIn(o.Root(), isUnparsable), Cause: "Flux cannot parse the $ text here: " + err.Error()}
 	} else if err != nil {
 		// With the variable as unknown, the rest can still be inspected.
 		open := *pb
@@ -184,6 +186,15 @@ func (pb *PostBuild) Check() error {
 		return errors.New("Flux refuses the variable name " + pb.Variables[i] + ": use only letters, digits and _") //nolint:staticcheck // a name
 	}
 	return nil
+}
+
+func hasDollar(root manifest.Value) bool {
+	for v := range root.Walk {
+		if strings.Contains(v.Str(), "$") || strings.Contains(v.Key(), "$") {
+			return true
+		}
+	}
+	return false
 }
 
 func isUnparsable(text string) bool {
