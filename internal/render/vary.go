@@ -3,19 +3,14 @@ package render
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
-	"github.com/chartmend/chartmend/internal/manifest"
-	"github.com/chartmend/chartmend/internal/secret"
 )
 
 // A Variation is a way in which the cluster's render of a release may differ from ours.
@@ -87,76 +82,6 @@ func (r *Release) Patched(patches []types.Patch, later int) ([]byte, error) {
 		return nil, err
 	}
 	return helm.Stream(documents)
-}
-
-// RotatedSecret names a Secret whose generated value an upgrade would replace, or returns "". Vary finds that out.
-func (r *Release) RotatedSecret() string { return r.rotated }
-
-func (r *Release) rotatedSecret() string {
-	if !r.request.Chart.MayVary() {
-		return ""
-	}
-	request := r.request
-	request.Upgrade, request.Live = true, r.revealed
-	installed, upgraded := r.secrets(r.request, r.values.Values, 0), r.secrets(request, r.values.Values, 2)
-	for _, name := range slices.Sorted(maps.Keys(upgraded)) {
-		for key, value := range installed[name] {
-			if other, stays := upgraded[name][key]; stays && other != value {
-				return "Secret " + name
-			}
-		}
-	}
-	return ""
-}
-
-// secrets returns the data of a render's Secrets, by name. An upgrade leaves out what is a hook of the install alone.
-func (r *Release) secrets(request helm.Release, values helm.Values, attempt int) map[string]map[string]string {
-	documents, _, _ := r.documents(request, values, r.Spec, attempt)
-	text, _ := helm.Stream(slices.DeleteFunc(documents, func(d helm.Document) bool {
-		return d.GetKind() != "Secret" || request.Upgrade && d.Hook() != "" && !strings.Contains(d.Hook(), "upgrade")
-	}))
-	found := map[string]map[string]string{}
-	if f, err := manifest.Parse("", text); err == nil {
-		for _, o := range f.Objects() {
-			found[o.Name] = secret.Data(o)
-		}
-	}
-	return found
-}
-
-// SecretsIn returns those of the release's values that stand in a text and go into one of its Secrets.
-func (r *Release) SecretsIn(text string) (found []string) {
-	var candidates []string
-	r.values.Map(func(scalar any) any {
-		if _, isBool := scalar.(bool); scalar != nil && !isBool {
-			word := fmt.Sprint(scalar)
-			for line := range strings.Lines(word) {
-				if line = strings.TrimSpace(line); line != "" && strings.Contains(text, line) && !slices.Contains(candidates, word) {
-					candidates = append(candidates, word)
-				}
-			}
-		}
-		return scalar
-	})
-	request := r.request
-	request.NoSchema = true
-	real := r.secrets(r.request, r.values.Values, 0)
-	if len(real) == 0 {
-		return nil
-	}
-	for _, word := range candidates {
-		other := r.secrets(request, r.values.Map(func(scalar any) any {
-			if fmt.Sprint(scalar) == word {
-				return secret.Scalar(scalar, secret.Disguises[0])
-			}
-			return scalar
-		}), 0)
-		// A salted hash differs in any two renders, so any value may be in it.
-		if !maps.EqualFunc(real, other, maps.Equal) {
-			found = append(found, word)
-		}
-	}
-	return found
 }
 
 // KeepsOlderChart reports whether the chart has changed in git since its version did, so that Flux has an older copy.

@@ -1,7 +1,14 @@
-// Package ingressnginx names the config type of openPorts as released programs import it.
-package ingressnginx
+// Package openport opens TCP and UDP ports on a Gateway or on ingress-nginx. Its setting is [Entry].
+package openport
 
-import "github.com/chartmend/chartmend/transformers/openport"
+import (
+	"embed"
 
-// OpenPort is [openport.Entry].
-type OpenPort = openport.Entry
+	"github.com/chartmend/chartmend/internal/rule"
+)
+
+//go:embed rules
+var pages embed.FS
+
+// Rules serves chartmend's own engine and is no part of the supported API.
+func Rules(open []Entry) []rule.Rule { return rule.Family(pages, openPort(open)) }
