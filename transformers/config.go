@@ -6,7 +6,7 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/transformers/crdregex"
 	"github.com/chartmend/chartmend/transformers/inflation"
-	"github.com/chartmend/chartmend/transformers/openport"
+	"github.com/chartmend/chartmend/transformers/ingressnginx"
 	"github.com/chartmend/chartmend/transformers/reloader"
 	"github.com/chartmend/chartmend/transformers/websocket"
 )
@@ -66,7 +66,7 @@ type Config struct {
 	PulsarProxies []websocket.PulsarProxy `json:"pulsarProxies,omitempty"`
 
 	// OpenPorts opens TCP and UDP ports on a Gateway or on ingress-nginx.
-	OpenPorts []openport.Entry `json:"openPorts,omitempty"`
+	OpenPorts []ingressnginx.OpenPort `json:"openPorts,omitempty"`
 }
 
 // An Acceptance applies the suggestions of one rule.

@@ -14,7 +14,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/gateway"
 	"github.com/chartmend/chartmend/transformers/gitops"
 	"github.com/chartmend/chartmend/transformers/inflation"
-	"github.com/chartmend/chartmend/transformers/openport"
+	"github.com/chartmend/chartmend/transformers/ingressnginx"
 	"github.com/chartmend/chartmend/transformers/ports"
 	"github.com/chartmend/chartmend/transformers/references"
 	"github.com/chartmend/chartmend/transformers/reloader"
@@ -38,7 +38,7 @@ func Rules(cfg Config) []rule.Rule {
 		gateway.Rules(),
 		references.Rules(),
 		gitops.Rules(),
-		openport.Rules(cfg.OpenPorts),
+		ingressnginx.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
 		reloader.Rules(cfg.Reload, cfg.Flux.Variables),                         // its checksum and its choice of port must see the other repairs
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // it shields what the others add

@@ -32,7 +32,7 @@ func TestEveryRepairedFixtureIsAcceptedUnderServerSideApply(t *testing.T) {
 		_, err := cluster.Apply(t, rig.Parse(t, rig.Read(t, rig.Corpus(t), file)).Find(t, "CustomResourceDefinition", name).MustString())
 		require.NoError(t, err)
 	}
-	for _, fixture := range slices.Concat(rig.Fixtures(t, "ports"), rig.Fixtures(t, "openport"), rig.Fixtures(t, "websocket")) {
+	for _, fixture := range slices.Concat(rig.Fixtures(t, "ports"), rig.Fixtures(t, "ingressnginx"), rig.Fixtures(t, "websocket")) {
 		if fixture.Name == "open-port/a-gateway-follows-a-new-backend" { // it removes a grant, and rig.Changes pairs objects by position
 			continue
 		}

@@ -38,7 +38,7 @@ const (
 )
 
 func isRequest(id string) bool {
-	return slices.Contains([]string{reloadRule, "open-port", "websocket-miswired", "pulsar-proxy-websocket"}, id)
+	return slices.Contains([]string{reloadRule, "open-port", "websocket-miswired", "pulsar-proxy-websocket-probe"}, id)
 }
 
 // Resume adds the requests that patches name to a run's config. The file is that config before any flag.

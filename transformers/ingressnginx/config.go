@@ -1,4 +1,4 @@
-package openport
+package ingressnginx
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 )
 
-// An Entry of openPorts opens one TCP or UDP port on a Gateway or on ingress-nginx.
-type Entry struct {
+// An OpenPort opens one TCP or UDP port on a Gateway or on ingress-nginx.
+type OpenPort struct {
 	// Target selects a Gateway, and then gives that kind. Otherwise it selects ingress-nginx:
 	// the controller's workload in an inflated chart, or its Flux HelmRelease.
 	Target types.Selector `json:"target" jsonschema:"required"`
@@ -46,7 +46,7 @@ type Entry struct {
 }
 
 // Validate checks the form of the backend, and that the keys suit the target.
-func (e Entry) Validate() error {
+func (e OpenPort) Validate() error {
 	if e.onGateway() && (e.ExtraPorts || e.Replicas != 0 || e.KeepCapacity) {
 		return errors.New("extraPorts, replicas and keepCapacity are for ingress-nginx, not for a Gateway")
 	}
@@ -71,9 +71,9 @@ func (e Entry) Validate() error {
 }
 
 // onGateway goes by the target's kind alone, so that a target for ingress-nginx never opens a Gateway of the same name.
-func (e Entry) onGateway() bool { return e.Target.Kind == kube.GatewayKind.Name }
+func (e OpenPort) onGateway() bool { return e.Target.Kind == kube.GatewayKind.Name }
 
-func (e Entry) socket() kube.Socket {
+func (e OpenPort) socket() kube.Socket {
 	return kube.Socket{Number: e.Port, Protocol: cmp.Or(e.Protocol, kube.TCP)}
 }
 

@@ -1,16 +1,16 @@
-package openport_test
+package ingressnginx_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/chartmend/chartmend/transformers/openport"
+	"github.com/chartmend/chartmend/transformers/ingressnginx"
 )
 
 func TestABackendIsAServiceOrADNSName(t *testing.T) {
 	for _, backend := range []string{"git/forge:22", "git/forge:ssh", "git/forge:22:PROXY", "git/forge:22::PROXY", "db.example.com.:5432:PROXY:PROXY"} {
-		assert.NoError(t, openport.Entry{Backend: backend}.Validate())
+		assert.NoError(t, ingressnginx.OpenPort{Backend: backend}.Validate())
 	}
 	for backend, cause := range map[string]string{
 		"":                    "backend is required",
@@ -26,14 +26,14 @@ func TestABackendIsAServiceOrADNSName(t *testing.T) {
 		"127.0.0.1:22":        "loopback",
 		"${TEAM}/forge:22":    "variable",
 	} {
-		assert.ErrorContains(t, openport.Entry{Backend: backend}.Validate(), cause, backend)
+		assert.ErrorContains(t, ingressnginx.OpenPort{Backend: backend}.Validate(), cause, backend)
 	}
-	assert.ErrorContains(t, openport.Entry{Backend: "dns/resolver:53:PROXY", Protocol: "UDP"}.Validate(), "TCP only")
-	assert.NoError(t, openport.Entry{ExtraPorts: true}.Validate())
+	assert.ErrorContains(t, ingressnginx.OpenPort{Backend: "dns/resolver:53:PROXY", Protocol: "UDP"}.Validate(), "TCP only")
+	assert.NoError(t, ingressnginx.OpenPort{ExtraPorts: true}.Validate())
 }
 
 func TestAGatewayTakesNoKeyOfIngressNginx(t *testing.T) {
-	for _, entry := range []openport.Entry{
+	for _, entry := range []ingressnginx.OpenPort{
 		{Backend: "db.example.com:5432"}, {Backend: "git/forge:22:PROXY"},
 		{Backend: "git/forge:22", Replicas: 2}, {Backend: "git/forge:22", KeepCapacity: true}, {ExtraPorts: true},
 	} {

@@ -1,4 +1,4 @@
-package openport
+package ingressnginx
 
 import (
 	"cmp"

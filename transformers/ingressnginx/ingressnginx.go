@@ -1,5 +1,5 @@
-// Package openport opens TCP and UDP ports on a Gateway or on ingress-nginx. Its setting is [Entry].
-package openport
+// Package ingressnginx serves openPorts: it opens TCP and UDP ports on ingress-nginx, and on Gateways too.
+package ingressnginx
 
 import (
 	"embed"
@@ -11,4 +11,4 @@ import (
 var pages embed.FS
 
 // Rules serves chartmend's own engine and is no part of the supported API.
-func Rules(open []Entry) []rule.Rule { return rule.Family(pages, openPort(open)) }
+func Rules(open []OpenPort) []rule.Rule { return rule.Family(pages, openPort(open)) }

@@ -1,4 +1,4 @@
-package openport_test
+package ingressnginx_test
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package openport
+package ingressnginx
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ const openedAnnotation = "chartmend.dev/open-ports"
 
 const openPortID = "open-port"
 
-func openPort(entries []Entry) rule.Rule {
+func openPort(entries []OpenPort) rule.Rule {
 	return rule.Rule{ID: openPortID, Phase: rule.Request, Serial: true, Run: func(p *rule.Pass) {
 		var controllers []*manifest.Object
 		asked := map[*manifest.Object][]opening{}
@@ -31,7 +31,7 @@ func openPort(entries []Entry) rule.Rule {
 				what, accept = "Gateway of the Gateway API", isGateway
 			}
 			for _, o := range p.Targets(setting+".target", entry.Target, what, accept) {
-				request := opening{Entry: entry, pass: p, setting: setting, controller: o}
+				request := opening{OpenPort: entry, pass: p, setting: setting, controller: o}
 				if request.agreesWith(asked[o]) {
 					request.open()
 				}
@@ -53,7 +53,7 @@ func isController(o *manifest.Object) bool {
 
 // An opening is one entry's request of one controller.
 type opening struct {
-	Entry
+	OpenPort
 	pass       *rule.Pass
 	setting    string
 	controller *manifest.Object

@@ -16,7 +16,7 @@ import (
 	"github.com/chartmend/chartmend/fn"
 	"github.com/chartmend/chartmend/transformers"
 	"github.com/chartmend/chartmend/transformers/crdregex"
-	"github.com/chartmend/chartmend/transformers/openport"
+	"github.com/chartmend/chartmend/transformers/ingressnginx"
 	"github.com/chartmend/chartmend/transformers/reloader"
 	"github.com/chartmend/chartmend/transformers/websocket"
 )
@@ -81,7 +81,7 @@ func everySetting() transformers.Config {
 		AppProtocol: true, Edge: websocket.EdgeIngressNginx, IdleTimeoutSeconds: 600, Replicas: 2, KeepCapacity: true,
 	}
 	proxy := websocket.PulsarProxy{Target: target, Websocket: websocket.RemedyAdmissionPolicy, Namespace: "a", PolicyVersion: "v1"}
-	open := openport.Entry{Target: target, Port: 22, Protocol: "TCP", Backend: "a/a:22", ExtraPorts: false, Replicas: 2, KeepCapacity: true}
+	open := ingressnginx.OpenPort{Target: target, Port: 22, Protocol: "TCP", Backend: "a/a:22", ExtraPorts: false, Replicas: 2, KeepCapacity: true}
 	flux := crdregex.Flux{Variables: []string{"A"}, Protect: []types.Selector{target}}
 	for _, setting := range []interface{ Validate() error }{port, resources, mount, sidecar, signal, http, reload, declaration, proxy, open, flux} {
 		expect(fmt.Sprintf("%T", setting), setting.Validate() == nil)
@@ -100,6 +100,6 @@ func everySetting() transformers.Config {
 		Mode: transformers.Mode("fix"), FailOn: transformers.FailOn("never"), Enable: nil, Disable: nil, Exclude: []types.Selector{target},
 		Flux:       flux,
 		Reload:     reloader.Config{Auto: true, Targets: []reloader.Target{reload}, HashSecrets: true, ReloaderImage: "a"},
-		Websockets: []websocket.Declaration{declaration}, PulsarProxies: []websocket.PulsarProxy{proxy}, OpenPorts: []openport.Entry{open},
+		Websockets: []websocket.Declaration{declaration}, PulsarProxies: []websocket.PulsarProxy{proxy}, OpenPorts: []ingressnginx.OpenPort{open},
 	}
 }
