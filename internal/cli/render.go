@@ -28,8 +28,8 @@ func renderCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render --repo DIR",
 		Short: "Print what a repository sends to its clusters",
-		Long: `Print what Flux would send to each cluster, as the repository stands. A comment names each
-object's cluster and unit. What comes from a Secret is masked. Exits 1 if a unit is broken.
+		Long: `Print what Flux or Argo CD would send to each cluster, as the repository stands. A comment names
+each object's cluster and unit. What comes from a Secret is masked. Exits 1 if a unit is broken.
 
 With --against, print a diff of each object that changes instead. Findings go to stderr
 or, with -o markdown, to the top of a pull request's comment.`,

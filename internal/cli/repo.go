@@ -31,9 +31,9 @@ type repoOptions struct {
 
 const repoHelp = `
 
-With --repo DIR, INPUT is a whole GitOps repository. Each Flux Kustomization and each
-kustomization that no other uses is built, and each HelmRelease is rendered. The repairs
-become patches, where Flux reads them. The config is DIR/chartmend.yaml.`
+With --repo DIR, INPUT is a whole GitOps repository. Each Flux Kustomization, HelmRelease
+and Argo CD Application is rendered, and each kustomization that no other uses. The repairs
+are written where Flux or Argo CD reads them. The config is DIR/chartmend.yaml.`
 
 func (o *repoOptions) register(cmd *cobra.Command) {
 	o.options.register(cmd)

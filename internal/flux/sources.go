@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"github.com/chartmend/chartmend/internal/git"
 )
 
 // A GitRepository is the spec of that kind. An OCIRepository and a Bucket share its URL and Ignore.
@@ -38,29 +38,11 @@ func (s GitRepository) Pinned(tags func() []string) string {
 	case ref.Name != "":
 		return ""
 	case ref.SemVer != "":
-		return cmp.Or(NewestTag(ref.SemVer, tags()), ref.SemVer)
+		return cmp.Or(git.NewestTag(ref.SemVer, tags()), ref.SemVer)
 	case ref.Tag != "":
 		return "refs/tags/" + ref.Tag
 	}
 	return ""
-}
-
-// NewestTag returns the reference of the newest tag in a range of versions, or "".
-func NewestTag(wanted string, tags []string) string {
-	constraint, err := semver.NewConstraint(wanted)
-	if err != nil {
-		return ""
-	}
-	var newest *semver.Version
-	for _, tag := range tags {
-		if v, err := semver.NewVersion(tag); err == nil && constraint.Check(v) && (newest == nil || v.GreaterThan(newest)) {
-			newest = v
-		}
-	}
-	if newest == nil {
-		return ""
-	}
-	return "refs/tags/" + newest.Original()
 }
 
 // GeneratorKind makes ExternalArtifacts out of other sources.

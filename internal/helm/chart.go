@@ -130,6 +130,17 @@ func (c *Chart) File(name string) ([]byte, error) {
 	return loaded.Raw[at].Data, nil
 }
 
+// Names lists the chart's files, in order.
+func (c *Chart) Names() (names []string) {
+	if loaded, err := load(c.real); err == nil {
+		for _, f := range loaded.Raw {
+			names = append(names, f.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 func load(path string) (*chartv2.Chart, error) {
 	loaded, err := loader.Load(path)
 	switch {

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/chartmend/chartmend/internal/files"
@@ -37,6 +38,8 @@ type Options struct {
 	// Origins, if not nil, is filled with the absolute path of the file that each object
 	// came from. For a generated object that is the kustomization file.
 	Origins map[manifest.Ref]string
+	// Finish, if not nil, changes each object that is built, as its applier will.
+	Finish func(*kyaml.RNode)
 	// Only, if not nil, picks the objects to return. Writing them is much of a build's cost.
 	Only func(manifest.Ref) bool
 	// Visit, if not nil, is called with each kustomization file that is read, the outermost first.
@@ -155,6 +158,9 @@ func (b *build) output(dir string) (output []byte, err error) {
 	}
 	var documents [][]byte
 	for _, r := range resources.Resources() {
+		if b.Finish != nil {
+			b.Finish(&r.RNode)
+		}
 		ref := manifest.Ref{APIVersion: r.GetApiVersion(), Kind: r.GetKind(), Namespace: r.GetNamespace(), Name: r.GetName()}
 		if b.Only != nil && !b.Only(ref) {
 			continue

@@ -17,9 +17,10 @@ type Change struct {
 	Path          string
 	Before, After []byte
 
-	edited *manifest.File // if it is a file of manifests
-	ours   bool
-	serves []*unit
+	edited    *manifest.File // if it is a file of manifests
+	manifests bool           // it is one, but no one file has both texts
+	ours      bool
+	serves    []*unit
 }
 
 // ChangesFor returns the changes that reach a cluster. An empty name means any.

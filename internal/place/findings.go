@@ -26,6 +26,16 @@ func (p *Placer) Finish() error {
 			pending[f] = refs
 		}
 	}
+	for _, f := range p.plain {
+		for _, u := range f.serves {
+			if f.wanted != nil {
+				pending[u.FileAt(f.path)] = u.changedIn(f.path)
+			}
+		}
+		if f.wanted != nil {
+			p.changes = append(p.changes, p.edit(f))
+		}
+	}
 	for _, u := range p.units {
 		u.result.Findings = slices.DeleteFunc(u.result.Findings, func(f engine.Finding) bool {
 			return f.Repaired() && !slices.ContainsFunc(f.Changes, func(c manifest.Change) bool {

@@ -104,19 +104,23 @@ func (u *unit) holdFixes(hold source.Hold, matches func(f engine.Finding, key st
 // holdUnshared keeps back the fixes of some objects that another run of the rules does not make, so that
 // those which both make can still be written. If there are none, it keeps back all fixes of those objects.
 func (u *unit) holdUnshared(refs map[manifest.Ref]bool, other *engine.Result, reason string) {
+	wasDirty := u.dirty
+	if len(refs) == 0 || u.holdFixesNotIn(other, refs, reason) || wasDirty {
+		return
+	}
+	for ref := range refs {
+		u.holdObject(ref, reason)
+	}
+}
+
+func (u *unit) holdFixesNotIn(other *engine.Result, refs map[manifest.Ref]bool, reason string) bool {
 	shared := map[string]bool{}
 	if other != nil {
 		for _, f := range slices.Concat(other.Findings, other.Foreign) {
 			shared[fixKey(f.Rule, f.Changes)] = f.Repaired()
 		}
 	}
-	wasDirty := u.dirty
-	if len(refs) == 0 || u.holdFixes(source.Hold{Reason: reason}, func(f engine.Finding, key string) bool { return !shared[key] && touches(f, refs) }) || wasDirty {
-		return
-	}
-	for ref := range refs {
-		u.holdObject(ref, reason)
-	}
+	return u.holdFixes(source.Hold{Reason: reason}, func(f engine.Finding, key string) bool { return !shared[key] && touches(f, refs) })
 }
 
 func touches(f engine.Finding, refs map[manifest.Ref]bool) bool {

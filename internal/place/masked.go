@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/mark"
 	"github.com/chartmend/chartmend/internal/secret"
 )
@@ -21,6 +22,16 @@ func (c Change) Masked() (before, after []byte, err error) {
 	} else if c.edited != nil {
 		if before, after, err = c.edited.Masked(); err != nil {
 			return nil, nil, err
+		}
+	} else if c.manifests {
+		for _, text := range []*[]byte{&before, &after} {
+			f, err := manifest.Parse(c.Path, *text)
+			if err == nil {
+				*text, _, err = f.Masked()
+			}
+			if err != nil {
+				return nil, nil, err
+			}
 		}
 	}
 	shown := linesShown(before, after)

@@ -74,10 +74,13 @@ func (p *Placer) choose(ctx context.Context, u *unit) {
 	switch {
 	case u.Release != nil && kube.KindOf(u.Definition) == flux.HelmReleaseKind:
 		p.chooseList(u, export.HelmRelease)
+	case u.Release != nil:
+		u.holds.all = "no patch reaches a Helm source; render it with chartmend's Argo CD plugin, which repairs it at each sync"
 	case b == nil:
 		u.holds.all = "no patch can reach what " + u.ID.Ref.String() + " makes"
 	case b.Pinned() != "":
 		u.holds.all = "its source pins " + b.Pinned()
+	case u.InFiles():
 	case b.Kustomization == nil:
 		u.holds.all = "no kustomization lists the file (chartmend fix -w FILE edits it in place)"
 	case b.Kustomization.Generated:
@@ -89,6 +92,8 @@ func (p *Placer) choose(ctx context.Context, u *unit) {
 				switch path := filepath.Join(u.place.dir, name); {
 				case p.repo.Git != nil && p.repo.Git.Ignores(ctx, path):
 					return "git ignores " + p.repo.Relative(path)
+				case !mark.IsComponent(u.place.dir) && p.repo.Watches(path) != "":
+					return p.repo.Watches(path) + " would take up " + p.repo.Relative(path) + "; exclude that there"
 				case !b.Gets(path):
 					return "Flux would leave " + p.repo.Relative(path) + " out of its source"
 				}

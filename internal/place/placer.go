@@ -21,7 +21,8 @@ type Placer struct {
 	unitOf   map[*source.Unit]*unit
 	places   []*place
 	placed   map[any]*place // by document, or by kustomization file
-	changes  []Change       // once the run is over
+	plain    []*plainFile
+	changes  []Change // once the run is over
 }
 
 // New finds the place of each unit, and the patches that are there.
@@ -33,6 +34,7 @@ func New(ctx context.Context, repo *render.Repository, requests *Requests) *Plac
 		p.choose(ctx, u)
 	}
 	p.share()
+	p.findPlainFiles()
 	return p
 }
 
@@ -57,6 +59,9 @@ func (p *Placer) Settle(ctx context.Context, clusters [][]*source.Unit, judge ru
 		}
 		for _, pl := range p.places {
 			p.reconcile(pl)
+		}
+		for _, f := range p.plain {
+			p.agreeOn(f)
 		}
 		if slices.ContainsFunc(clusters, isDirty) {
 			continue

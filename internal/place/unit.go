@@ -78,7 +78,9 @@ type repairs struct {
 // export turns a unit's fixes into patches. It holds back what cannot be
 // exported, and the rules must then run again, since the other repairs may differ.
 func (p *Placer) export(u *unit, result *engine.Result) {
-	u.result, u.dirty = result, false
+	if u.result, u.dirty = result, false; u.InFiles() {
+		return
+	}
 	var fixes strings.Builder
 	for _, f := range slices.Concat(result.Findings, result.Foreign) {
 		if f.Repaired() && slices.ContainsFunc(f.Changes, u.isChangedBy) {

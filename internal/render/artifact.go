@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
@@ -28,6 +29,9 @@ type artifact struct {
 	ignored gitignore.Matcher // nil if nothing is
 	sparse  []string
 	mounts  []mount
+
+	listed sync.Once
+	names  []string
 }
 
 // A mount is a folder that a GitRepository includes from another.

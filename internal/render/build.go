@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/chartmend/chartmend/internal/flux"
@@ -32,6 +33,14 @@ type Build struct {
 	merge      func(kustomize.Kustomization) *kustomize.Kustomization // the applier's changes
 	runsHelm   bool                                                   // the applier inflates helmCharts
 	chartHomes map[string]string                                      // by kustomization file
+
+	// What an Application says.
+	namespace   string // of the objects that name none
+	twice       bool   // it is rendered at every sync, so what is random matters
+	kubeVersion string
+	apiVersions []string
+	copies      map[string]*manifest.File // the unit's files by path, if it is a directory
+
 	*output
 }
 
@@ -189,15 +198,15 @@ func (b *Build) Disk(k *kustomize.Kustomization) *kustomize.Overlay {
 // Options returns those with which kustomize builds it on a disk.
 func (b *Build) Options(disk *kustomize.Overlay) kustomize.Options {
 	return kustomize.Options{
-		FS: disk, Unrestricted: true, NoRemote: true,
-		Helm: b.runsHelm, KubeVersion: b.pass.options.KubeVersion, APIVersions: b.pass.options.APIVersions,
+		FS: disk, Unrestricted: true, NoRemote: true, Finish: func(n *kyaml.RNode) { defaultNamespace(n, b.namespace) },
+		Helm: b.runsHelm, KubeVersion: cmp.Or(b.kubeVersion, b.pass.options.KubeVersion), APIVersions: slices.Concat(b.pass.options.APIVersions, b.apiVersions),
 	}
 }
 
 // digest is the same for builds with the same inputs, in whichever revision.
 func (b *Build) digest(disk *kustomize.Overlay) digest {
 	hash := sha256.New()
-	if fmt.Fprintln(hash, b.runsHelm); b.inflates() { // its charts are not among the inputs
+	if fmt.Fprintln(hash, b.runsHelm, b.namespace, b.kubeVersion, b.apiVersions, b.twice); b.inflates() { // its charts are not among the inputs
 		fmt.Fprintln(hash, b.artifact.root)
 	}
 	for _, path := range b.Inputs.Files() {
@@ -218,7 +227,7 @@ func (b *Build) run(disk *kustomize.Overlay) *output {
 	for ref, path := range out.origins {
 		out.origins[ref], _ = filepath.Rel(b.artifact.root, path)
 	}
-	if b.inflates() && b.pass.options.Twice {
+	if b.inflates() && (b.twice || b.pass.options.Twice) {
 		if built, out.err = kustomize.Build(b.Kustomization.Dir, b.Options(disk)); out.err == nil {
 			out.again = built.Original()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
@@ -24,8 +25,13 @@ type cluster struct {
 	configs     int             // how many are ConfigMaps or Secrets
 	expected    map[string]bool // the names of the Secrets that operators will make
 	controllers flux.Controllers
-	apis        apis
+	apis        *apis
 	seen        map[manifest.Ref]bool // the definitions that have their unit
+
+	destination  *argocd.Destination // nil unless only Argo CD applies it
+	home         *cluster            // where that Argo CD runs, if that is elsewhere
+	remotes      []argocd.Cluster    // those that its Secrets define
+	applications map[flux.Reference][]*manifest.Object
 }
 
 // cluster returns the one of that name, which it starts if there is none.
@@ -41,7 +47,7 @@ func (p *pass) cluster(name string) *cluster {
 func (p *pass) newCluster(name string) *cluster {
 	return &cluster{
 		pass: p, name: name, objects: map[flux.Reference][]Held{}, byKind: map[string][]Held{},
-		expected: map[string]bool{}, seen: map[manifest.Ref]bool{},
+		expected: map[string]bool{}, seen: map[manifest.Ref]bool{}, apis: &apis{}, applications: map[flux.Reference][]*manifest.Object{},
 	}
 }
 
@@ -91,6 +97,10 @@ func (c *cluster) note(h Held) {
 	c.objects[nameOf(h.Ref)] = append(c.objects[nameOf(h.Ref)], h)
 	c.byKind[h.Kind] = append(c.byKind[h.Kind], h)
 	c.controllers.Note(h.Object)
+	argocd.NoteSettings(&c.pass.argo.settings, h.Object)
+	if remote, ok := argocd.ClusterOf(h.Object); ok {
+		c.remotes = argocd.WithCluster(c.remotes, remote)
+	}
 	if h.In.Release == nil {
 		c.apis.note(h.Object, nil)
 	}

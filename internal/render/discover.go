@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/kustomize"
@@ -21,11 +22,14 @@ import (
 // and takes up the rest only if no build has read it by then.
 func (p *pass) discover() {
 	targeted := map[string]bool{} // the files that some other file seems to apply
+	roots := map[string]bool{}    // the files of Applications that apply themselves
 	var bootstraps []*manifest.Object
 	for _, o := range p.declared {
-		if files := p.targets(o); slices.Contains(files, o.File().Name) {
+		files := p.targets(o)
+		if own := slices.Contains(files, o.File().Name); own && kube.KindOf(o) == flux.KustomizationKind {
 			bootstraps = append(bootstraps, o)
 		} else {
+			roots[o.File().Name] = roots[o.File().Name] || own
 			for _, path := range files {
 				targeted[path] = true
 			}
@@ -43,6 +47,8 @@ func (p *pass) discover() {
 	entries := p.entries(plain.graph)
 	rank := func(e entry) int {
 		switch {
+		case slices.ContainsFunc(e.reads, func(path string) bool { return roots[path] }):
+			return -1
 		case targeted[e.files[0]]:
 			return 2
 		case !e.leads:
@@ -54,8 +60,15 @@ func (p *pass) discover() {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(steps(a.dir)), len(steps(b.dir))))
 	})
 	for i, e := range entries {
-		if e = p.unclaimed(e); len(e.files) == 0 || len(p.applied) > 0 && (rank(e) == 2 || e.leads && p.isLeftOut(e.dir)) {
+		if e = p.unclaimed(e); len(e.files) == 0 || len(p.applied) > 0 && rank(e) == 2 {
 			continue // it is switched off, and lacks the patches and variables that its parent would give it
+		}
+		if e.leads && len(p.applied) > 0 && p.isLeftOut(e.dir) {
+			if e.byHand { // or it is switched off too
+				p.cluster(p.Relative(e.dir)).stray = true
+				p.enter(plain, []entry{e})
+			}
+			continue
 		}
 		group := []entry{e}
 		if e.leads && !kustomize.IsFileName(filepath.Base(e.files[0])) {
@@ -107,7 +120,9 @@ func (p *pass) withSubfolders(top entry, others []entry) []entry {
 
 // targets returns the files that an object applies, as far as can be told before any build.
 func (p *pass) targets(o *manifest.Object) []string {
-	if kube.KindOf(o) != flux.KustomizationKind {
+	if kind := kube.KindOf(o); kind == argocd.ApplicationKind || kind == argocd.SetKind {
+		return p.argoTargets(o)
+	} else if kind != flux.KustomizationKind {
 		return nil
 	}
 	spec, _ := flux.Decode[flux.Kustomization](o)
@@ -125,16 +140,19 @@ func (p *pass) targets(o *manifest.Object) []string {
 // An entry is a kustomization that no other uses, or the files of one folder that
 // no kustomization lists, with an object among them that asks for units.
 type entry struct {
-	dir   string
-	files []string // the kustomization file alone, if it is one
-	leads bool     // it leads to other folders, as a cluster's first does
+	dir    string
+	files  []string // the kustomization file alone, if it is one
+	reads  []string // the manifests
+	byHand bool     // it has an Application, which needs no parent
+	leads  bool     // it leads to other folders, as a cluster's first does
 }
 
 func (p *pass) entries(graph *kustomize.Graph) []entry {
-	leading, asking := map[string]bool{}, map[string]bool{}
+	leading, asking, argo := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, o := range p.declared {
 		path := o.File().Name
 		asking[path] = asking[path] || asksForUnits(o)
+		argo[path] = argo[path] || kube.KindOf(o) == argocd.ApplicationKind || kube.KindOf(o) == argocd.SetKind
 		leading[path] = leading[path] || expanders()[kube.KindOf(o)] != nil
 	}
 	anyOf := func(files []string, set map[string]bool) bool {
@@ -150,7 +168,7 @@ func (p *pass) entries(graph *kustomize.Graph) []entry {
 			used[file] = true
 		}
 		if k.Path == path && k.Kind != types.ComponentKind {
-			entries = append(entries, entry{k.Dir, []string{path}, anyOf(files, leading)})
+			entries = append(entries, entry{k.Dir, []string{path}, files, anyOf(files, argo), anyOf(files, leading)})
 		}
 	}
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return used[e.files[0]] })
@@ -163,7 +181,7 @@ func (p *pass) entries(graph *kustomize.Graph) []entry {
 	}
 	for _, dir := range slices.Sorted(maps.Keys(loose)) {
 		if files := loose[dir]; anyOf(files, asking) {
-			entries = append(entries, entry{dir, files, anyOf(files, leading)})
+			entries = append(entries, entry{dir, files, slices.Clone(files), anyOf(files, argo), anyOf(files, leading)})
 		}
 	}
 	return entries
@@ -197,7 +215,7 @@ func (p *pass) bootstrap(o *manifest.Object) {
 func (p *pass) enter(plain *artifact, group []entry) {
 	c := p.cluster(p.Relative(group[0].dir))
 	if len(c.units) == 0 {
-		c.stray = !group[0].leads
+		c.stray = c.stray || !group[0].leads
 	}
 	var folders []*Unit
 	var asking []Held

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/kustomize"
@@ -48,6 +49,13 @@ func faultOf(err error) *fault {
 	}
 	if spec, ok := errors.AsType[*flux.SpecError](err); ok {
 		return broken("%s", spec.Cause).at(spec.Pointer).next("correct that, or remove it")
+	}
+	if refusal, ok := errors.AsType[*argocd.Error](err); ok {
+		f := broken("%s", refusal.Cause).at(refusal.Pointer).next(refusal.Remedy)
+		if refusal.Unknown {
+			f.Status = source.NotInspected
+		}
+		return f
 	}
 	if syntax, ok := errors.AsType[*manifest.Error](err); ok {
 		return broken("%s", syntax.Cause).in(syntax.File, syntax.Line)

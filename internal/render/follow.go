@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/kube"
@@ -20,12 +21,13 @@ func expanders() map[kube.Kind]expander {
 		flux.KustomizationKind: (*pass).kustomization,
 		flux.ResourceSetKind:   (*pass).resourceSet,
 		flux.InstanceKind:      (*pass).instance,
+		argocd.ApplicationKind: (*pass).application,
+		argocd.SetKind:         (*pass).applicationSet,
 	}
 }
 
 // opaque are the other kinds that stand for manifests.
 var opaque = []kube.Kind{
-	{Group: "argoproj.io", Name: "Application"}, {Group: "argoproj.io", Name: "ApplicationSet"},
 	{Group: "helm.cattle.io", Name: "HelmChart"}, {Group: "fleet.cattle.io", Name: "GitRepo"}, {Group: "fleet.cattle.io", Name: "HelmOp"},
 	{Group: "helm.fluxcd.io", Name: "HelmRelease"}, {Group: "helm.crossplane.io", Name: "Release"}, {Group: "helm.k0sproject.io", Name: "Chart"},
 	{Group: "kappctrl.k14s.io", Name: "App"}, {Group: "packaging.carvel.dev", Name: "PackageInstall"},
@@ -38,6 +40,7 @@ var applierGroups = []string{"fluxcd.io/", "fluxcd.controlplane.io/", "argoproj.
 
 var askingKinds = sync.OnceValue(func() map[kube.Kind]bool {
 	kinds := map[kube.Kind]bool{flux.HelmReleaseKind: true, flux.KustomizationKind: true, flux.ResourceSetKind: true, flux.InstanceKind: true}
+	kinds[argocd.ApplicationKind], kinds[argocd.SetKind] = true, true
 	for _, kind := range opaque {
 		kinds[kind] = true
 	}
@@ -50,9 +53,10 @@ func asksForUnits(o *manifest.Object) bool { return askingKinds()[kube.KindOf(o)
 const maxUnits = 50_000
 
 // follow makes the units that objects ask for, and those that they hold in turn. Releases
-// come last, since any build may hold their values, and then all at once.
+// come last, since any build may hold their values, and then all at once. Only
+// ApplicationSets wait for them, since a chart may hold the Secrets of clusters.
 func (p *pass) follow(queue []Held) {
-	var waiting, releases []Held
+	var waiting, releases, sets []Held
 	var charts []*Unit
 	take := func(units []*Unit) {
 		for _, u := range units {
@@ -71,6 +75,8 @@ func (p *pass) follow(queue []Held) {
 			h := queue[0]
 			if queue = queue[1:]; kube.KindOf(h.Object) == flux.HelmReleaseKind {
 				releases = append(releases, h)
+			} else if kube.KindOf(h.Object) == argocd.SetKind {
+				sets = append(sets, h)
 			} else if h.waits() || kube.KindOf(h.Object) == flux.ResourceSetKind {
 				waiting = append(waiting, h)
 			} else {
@@ -87,6 +93,11 @@ func (p *pass) follow(queue []Held) {
 			rendered := p.renderAll(charts)
 			releases, charts = nil, nil
 			take(rendered)
+		case len(sets) > 0:
+			for _, h := range sets {
+				take(p.expand(h))
+			}
+			sets = nil
 		default:
 			return
 		}

@@ -9,8 +9,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
+	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/schema"
 	"github.com/chartmend/chartmend/internal/secret"
 	"github.com/chartmend/chartmend/internal/source"
@@ -88,28 +90,33 @@ func (r *Release) documents(request helm.Release, values helm.Values, spec flux.
 			replaceIn(d.YNode(), words)
 		}
 	}
-	if err == nil {
+	if r.template != nil {
+		documents = argocd.Synced(documents)
+	} else if err == nil {
 		documents, err = spec.PostRender(documents, r.HidesHooks != "")
 	}
 	for _, d := range documents {
-		if r.namespace != "" && d.GetNamespace() == "" && isNamespaced(d) {
-			_ = d.SetNamespace(r.namespace) // PostRender has seen to its metadata
-		}
+		defaultNamespace(d.RNode, r.namespace)
 	}
-	if !spec.InstallsCRDs() {
+	if !request.OwnCRDs {
 		return documents, nil, err
 	}
 	return documents, helm.Join(rendered.CRDs), err
 }
 
 // isNamespaced goes by the name of a custom kind. If that is wrong, the API server drops the namespace.
-func isNamespaced(d helm.Document) bool {
-	group, _, _ := strings.Cut(d.GetApiVersion(), "/")
-	if group == d.GetApiVersion() {
-		group = ""
+func isNamespaced(apiVersion, kind string) bool {
+	namespaced, known := schema.Namespaced(manifest.Ref{APIVersion: apiVersion}.Group(), kind)
+	return namespaced || !known && (kind == "Cluster" || !strings.HasPrefix(kind, "Cluster")) && !strings.HasSuffix(kind, "Class")
+}
+
+func defaultNamespace(n *yaml.RNode, namespace string) {
+	if metadata := n.Field("metadata"); namespace == "" || metadata == nil || metadata.Value.YNode().Kind != yaml.MappingNode {
+		return
 	}
-	namespaced, known := schema.Namespaced(group, d.GetKind())
-	return namespaced || !known && !strings.HasPrefix(d.GetKind(), "Cluster") && !strings.HasSuffix(d.GetKind(), "Class")
+	if n.GetNamespace() == "" && isNamespaced(n.GetApiVersion(), n.GetKind()) {
+		_ = n.SetNamespace(namespace) // its metadata is a map
+	}
 }
 
 // pair returns each document's twin in another render, or nil: the one of its name, or else the one in its place.
@@ -164,9 +171,9 @@ func (r *Release) explain(err error, twin func(helm.Values) ([]helm.Document, er
 		f.unproven(r.values.Missing)
 	case r.values.Unknown:
 		f.unproven("some of its values are not in the repository")
-	case chart != nil && chart.KubeVersion && r.pass.options.KubeVersion == "":
+	case chart != nil && chart.KubeVersion && r.kubeVersion() == "":
 		f.unproven("the cluster's version is not known").next("set kubeVersion")
-	case bytes.Contains(template, []byte("lookup ")) || bytes.Contains(template, []byte("Capabilities.APIVersions")):
+	case r.template == nil && bytes.Contains(template, []byte("lookup ")) || bytes.Contains(template, []byte("Capabilities.APIVersions")):
 		f.unproven("the template asks the cluster").next("if the cluster has an API that it wants, give --api-versions")
 	}
 	return f

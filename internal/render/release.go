@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/schema"
@@ -26,6 +27,11 @@ type Release struct {
 	namespace string // empty if the repository does not say
 	source    chartSource
 	request   helm.Release // with no values; its chart is filled in by the first render
+
+	// For Argo CD, which only runs helm template. Its values may be in files of the chart.
+	template    *argocd.Helm
+	mergeValues func(*helm.Chart) (helm.Values, error)
+	valueTexts  [][]byte
 
 	values         flux.Values
 	disguised      []helm.Values // with other values in its Secrets
@@ -46,10 +52,17 @@ type result struct {
 // renderAll renders releases at once. A chart may ask for an API that another brings,
 // so those that then find more are rendered again.
 func (p *pass) renderAll(units []*Unit) []*Unit {
-	units = slices.DeleteFunc(units, func(u *Unit) bool { return p.View.Cluster != "" && !strings.HasPrefix(p.View.Cluster, u.ID.Cluster) })
+	units = slices.DeleteFunc(units, func(u *Unit) bool {
+		// A destination gets its name later, and any chart may hold Applications for it.
+		return p.View.Cluster != "" && u.cluster.destination == nil && u.Release.template == nil && !strings.HasPrefix(p.View.Cluster, u.ID.Cluster)
+	})
 	inParallel(units, func(u *Unit) {
 		r := u.Release
-		r.request.Chart, r.request.Defaults, r.err = r.source.get(p)
+		if r.request.Chart, r.request.Defaults, r.err = r.source.get(p); r.err == nil && r.template != nil {
+			if r.values.Values, r.err = r.mergeValues(r.request.Chart); r.err != nil {
+				r.request.Chart = nil
+			}
+		}
 	})
 	var done atomic.Int32
 	for range 2 {
@@ -66,7 +79,7 @@ func (p *pass) renderAll(units []*Unit) []*Unit {
 			if r.err == nil {
 				u.hold(r.text, r.namespace)
 			}
-			if r.err == nil && r.request.Upgrade && r.request.Chart.MayVary() { // only a second render shows what is random
+			if r.err == nil && (r.request.Upgrade || r.template != nil) && r.request.Chart.MayVary() { // only a second render shows what is random
 				again, _ := r.produce(r.request, r.values.Values, r.Spec, 1)
 				u.Delivery.Renders = [2][]byte{r.text, again.text}
 			}
@@ -119,8 +132,11 @@ func (u *Unit) prepare() bool {
 		p.builtIn = append(builtInAPIs(p.options.KubeVersion), p.options.APIVersions...)
 	}
 	request := &r.request
-	request.Version, request.KubeVersion = r.source.suffix.Version(request.Chart.Version), cmp.Or(p.options.KubeVersion, schema.Version())
+	request.Version, request.KubeVersion = r.source.suffix.Version(request.Chart.Version), cmp.Or(r.kubeVersion(), schema.Version())
 	request.APIVersions = u.cluster.apis.seenBy(u, slices.Concat(request.Chart.APIs(), helm.APIsIn(strings.Join(r.values.Strings(), " "))))
+	if r.template != nil {
+		request.APIVersions = append(request.APIVersions, r.template.APIVersions...)
+	}
 	request.NoSchema = request.NoSchema || r.values.Unknown || r.values.Missing != ""
 
 	install := *request
@@ -136,6 +152,14 @@ func (u *Unit) prepare() bool {
 		}
 	}
 	return changed
+}
+
+// kubeVersion is empty if nobody has said.
+func (r *Release) kubeVersion() string {
+	if r.template != nil && r.template.KubeVersion != "" {
+		return r.template.KubeVersion
+	}
+	return r.pass.options.KubeVersion
 }
 
 // digestOf covers all that Helm's output depends on. The attempt tells renders of the same inputs apart.

@@ -110,6 +110,8 @@ type Repository struct {
 	Incomplete string
 	// Below says that the tree is a subfolder of a repository, whose other files may use it.
 	Below bool
+
+	watchers []watcher
 }
 
 // Snapshot returns the units as the rules take them.
@@ -150,6 +152,7 @@ type pass struct {
 	applied  map[string]bool // the folders that some applier builds
 	previous func() map[source.ID]*Unit
 	sources  sources
+	argo     argo
 	count    int      // of its units
 	builtIn  []string // the APIs that every cluster has; nil until they are needed
 	defined  []string // the variables of all clusters; likewise
@@ -161,6 +164,7 @@ type pass struct {
 // Render renders a tree. A unit's files are loaded.
 func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Repository, error) {
 	p := &pass{Renderer: r, Tree: tree, View: view, ctx: ctx, claimed: map[string]bool{}, applied: map[string]bool{}}
+	p.argo = argo{artifacts: map[[2]string]*artifact{}, apis: map[string]*apis{}, tags: sync.OnceValue(p.tags)}
 	p.respeltInTree = sync.OnceValue(p.findRespelt)
 	p.previous = sync.OnceValue(func() map[source.ID]*Unit {
 		byID := map[source.ID]*Unit{}
@@ -174,7 +178,8 @@ func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Reposito
 	if p.discover(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	repository := &Repository{Tree: tree, Applied: len(p.applied) > 0, Below: p.isBelow()}
+	p.joinDestinations()
+	repository := &Repository{Tree: tree, watchers: p.argo.watchers, Applied: len(p.applied) > 0, Below: p.isBelow()}
 	for _, path := range tree.unreadable {
 		_, err := tree.File(path)
 		if !p.claimed[path] {

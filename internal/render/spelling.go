@@ -32,20 +32,7 @@ func respeltIn(text []byte, numbers map[float64]bool) {
 // respelt serves as source.Delivery.Respelt. Any file may hold the unit's values or variables.
 func (u *Unit) respelt() func(float64) bool {
 	p := u.cluster.pass
-	own := sync.OnceValue(func() map[float64]bool {
-		numbers := map[float64]bool{}
-		if r := u.Release; r != nil {
-			// A template's own numbers stay as they are, unless kustomize prints them again.
-			for text := range r.request.Chart.Texts(len(r.Spec.PostRenderers) > 0) {
-				respeltIn(text, numbers)
-			}
-			for _, path := range r.source.valuesFiles {
-				text, _ := p.read(path) // one that is inside the chart is among its texts
-				respeltIn(text, numbers)
-			}
-		}
-		return numbers
-	})
+	own := sync.OnceValue(u.Release.respelt)
 	return func(n float64) bool { return p.respeltInTree()[n] || own()[n] }
 }
 
@@ -57,6 +44,26 @@ func (p *pass) findRespelt() map[float64]bool {
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		text, _ := p.read(path)
+		respeltIn(text, numbers)
+	}
+	return numbers
+}
+
+// respelt returns those of a chart and its values. A nil release has none.
+func (r *Release) respelt() map[float64]bool {
+	numbers := map[float64]bool{}
+	if r == nil {
+		return numbers
+	}
+	// A template's own numbers stay as they are, unless kustomize prints them again.
+	for text := range r.request.Chart.Texts(len(r.Spec.PostRenderers) > 0) {
+		respeltIn(text, numbers)
+	}
+	for _, path := range r.source.valuesFiles {
+		text, _ := r.pass.read(path) // one that is inside the chart is among its texts
+		respeltIn(text, numbers)
+	}
+	for _, text := range r.valueTexts {
 		respeltIn(text, numbers)
 	}
 	return numbers

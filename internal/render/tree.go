@@ -15,6 +15,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/chartmend/chartmend/internal/argocd"
 	"github.com/chartmend/chartmend/internal/files"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/git"
@@ -46,7 +47,8 @@ type Tree struct {
 	kustomizationFiles []string
 	manifests          []string           // the other YAML files that seem to hold objects
 	declared           []*manifest.Object // the appliers' objects in them, before any build
-	unreadable         []string           // those that may hold such objects, and do not parse
+	declaredClusters   []argocd.Cluster
+	unreadable         []string // those that may hold such objects, and do not parse
 
 	mu    sync.Mutex // rules look up origins in parallel
 	files map[string]*parsedFile
@@ -174,6 +176,9 @@ func (t *Tree) note(path string) error {
 	for _, o := range t.Objects(path) {
 		if flux.Owns(o.Group()) || asksForUnits(o) {
 			t.declared = append(t.declared, o)
+		}
+		if remote, ok := argocd.ClusterOf(o); ok {
+			t.declaredClusters = argocd.WithCluster(t.declaredClusters, remote)
 		}
 		if kube.KindOf(o) == flux.InstanceKind {
 			t.declared = append(t.declared, flux.Sync(o)...)

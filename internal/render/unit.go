@@ -16,6 +16,7 @@ type Unit struct {
 	Release *Release // of a chart, or neither
 
 	cluster     *cluster
+	overrides   []*Unit                               // the earlier sources of its Application
 	configs     int                                   // how many ConfigMaps and Secrets the cluster had when its variables were read, plus one
 	substituted map[*manifest.Object]*manifest.Object // with those variables
 }

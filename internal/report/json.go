@@ -39,12 +39,13 @@ type jsonUnit struct {
 	Kind      string        `json:"kind"`
 	Namespace string        `json:"namespace"`
 	Name      string        `json:"name"`
+	Source    int           `json:"source,omitempty"`
 	Status    source.Status `json:"status"`
 	Reason    string        `json:"reason"`
 }
 
 func unitOf(u *source.Unit) jsonUnit {
-	shown := jsonUnit{Cluster: u.ID.Cluster, Kind: u.ID.Kind, Namespace: u.ID.Namespace, Name: u.ID.Name, Status: u.Status(), Reason: u.Uncertain}
+	shown := jsonUnit{Cluster: u.ID.Cluster, Kind: u.ID.Kind, Namespace: u.ID.Namespace, Name: u.ID.Name, Source: u.ID.Source, Status: u.Status(), Reason: u.Uncertain}
 	if u.Fault != nil {
 		shown.Reason = u.Fault.Reason
 	}

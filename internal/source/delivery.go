@@ -52,6 +52,10 @@ type Delivery struct {
 	// Force says that the applier deletes and recreates any object whose update is refused. Helm's own force does not.
 	Force bool
 
+	// SyncOptions are those of the unit's Application, and Comparison is how Argo CD tells whether it is in sync.
+	SyncOptions []string
+	Comparison  Comparison
+
 	// ReplacesCRDs says that an upgrade of a release updates the CRDs in its chart's crds/, as CreateReplace does.
 	ReplacesCRDs bool
 

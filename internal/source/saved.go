@@ -13,7 +13,7 @@ import (
 const clusterComment = "# Cluster "
 
 // Comment returns the line that names the unit above each of its objects in a render.
-func (id ID) Comment() string { return clusterComment + id.Cluster + ", " + id.Ref.String() }
+func (id ID) Comment() string { return clusterComment + id.Cluster + ", " + id.inCluster() }
 
 // ReadRender reads what chartmend render printed. That says nothing of appliers, so each unit
 // is taken to be applied as it is in the present snapshot, and one that has gone as Flux does with prune.
@@ -54,6 +54,8 @@ func ReadRender(data []byte, present *Snapshot) (*Snapshot, error) {
 			u.ID.Cluster, name, _ = strings.Cut(strings.TrimPrefix(comment, clusterComment), ", ")
 			if u.ID.Kind, u.ID.Name, _ = strings.Cut(name, " "); u.ID.Kind == "HelmRelease" {
 				u.Delivery.Applier = Helm
+			} else if strings.HasPrefix(u.ID.Kind, "Application") {
+				u.Delivery.Applier = ArgoCD
 			}
 		}
 		saved.Units = append(saved.Units, u)

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/chartmend/chartmend/internal/kube"
@@ -54,13 +55,23 @@ func ViewsOf(cluster []*Unit) []View {
 type ID struct {
 	Cluster string
 	manifest.Ref
+
+	// Source counts an Application's sources from 1. It is 0 for the first that gives manifests.
+	Source int
 }
 
 func (id ID) String() string {
 	if id.Name == id.Cluster {
-		return id.Ref.String()
+		return id.inCluster()
 	}
-	return id.Ref.String() + " in " + id.Cluster
+	return id.inCluster() + " in " + id.Cluster
+}
+
+func (id ID) inCluster() string {
+	if id.Source > 0 {
+		return fmt.Sprintf("%s (source %d)", id.Ref, id.Source)
+	}
+	return id.Ref.String()
 }
 
 // A Status says how far a unit could be looked at.

@@ -26,12 +26,13 @@ func serviceOwnersIn(x *kube.Index) serviceOwners {
 	return owners
 }
 
-// createsNoService knows the kinds that commonly share an app's name. What Flux's own create is a unit of the cluster.
+// createsNoService knows the kinds that commonly share an app's name. What Flux's and Argo CD's own create is a unit of the cluster.
 func createsNoService(o *manifest.Object) bool {
 	endsIn := func(text string, endings ...string) bool {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(text, ending) })
 	}
 	return endsIn(o.Group(), ".toolkit.fluxcd.io", "cert-manager.io", "traefik.io", "istio.io", "volsync.backube", "keda.sh") ||
+		o.Group() == "argoproj.io" && endsIn(o.Kind, "Application", "ApplicationSet", "AppProject") ||
 		endsIn(o.Kind, "Secret", "Monitor", "Scrape", "Probe", "Rule", "Policy", "Route", "Dashboard", "Config")
 }
 

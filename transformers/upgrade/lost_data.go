@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chartmend/chartmend/internal/compare"
@@ -137,7 +138,9 @@ func (h *history) unitsOf(p *rule.Pass) units {
 // deletes reports whether the applier deletes a previous object that is gone. seen holds the units on the way up.
 func (u units) deletes(s state, seen ...*source.Unit) bool {
 	always := s.applier == source.Helm || !s.unit.Delivery.Repository
-	if now := u.current[s.unit.ID]; now != nil {
+	whole := s.unit.ID
+	whole.Source = 0 // an Application prunes what a source that it has lost gave
+	if now := cmp.Or(u.current[s.unit.ID], u.current[whole]); now != nil {
 		return now.Fault == nil && (always || now.Delivery.Prune) && !s.protected(false)
 	}
 	if !always && !s.unit.Delivery.Cascade || s.protected(true) {
