@@ -11,6 +11,7 @@ import (
 	"github.com/chartmend/chartmend/transformers/apiversion"
 	"github.com/chartmend/chartmend/transformers/crdregex"
 	"github.com/chartmend/chartmend/transformers/document"
+	"github.com/chartmend/chartmend/transformers/drift"
 	"github.com/chartmend/chartmend/transformers/gateway"
 	"github.com/chartmend/chartmend/transformers/gitops"
 	"github.com/chartmend/chartmend/transformers/inflation"
@@ -40,7 +41,8 @@ func Rules(cfg Config) []rule.Rule {
 		gitops.Rules(),
 		ingressnginx.Rules(cfg.OpenPorts),
 		websocket.Rules(cfg.Websockets, cfg.PulsarProxies, cfg.Reload.Profiles),
-		reloader.Rules(cfg.Reload, cfg.Flux.Variables),                         // its checksum and its choice of port must see the other repairs
+		reloader.Rules(cfg.Reload, cfg.Flux.Variables), // its checksum and its choice of port must see the other repairs
+		drift.Rules(cfg.For),
 		inflation.Rules(cfg.For, cfg.Namespace, cfg.Hooks, cfg.Flux.Variables), // it shields what the others add
 		upgrade.Rules(cfg.For), // last: it judges what will be applied
 	)

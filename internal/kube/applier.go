@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/manifest"
@@ -18,6 +19,11 @@ const (
 
 // SyncOptions returns the object's options for Argo CD, such as Prune=false.
 func SyncOptions(o *manifest.Object) []string { return commaList(o.Annotation(ArgoOptionsKey)) }
+
+// HasSyncOption reports whether the object has an option, with this very value.
+func HasSyncOption(o *manifest.Object, option string) bool {
+	return slices.Contains(SyncOptions(o), option)
+}
 
 // FromCRDs reports whether a template's name is that of a file in crds/, of the chart or of a subchart.
 func FromCRDs(template string) bool {

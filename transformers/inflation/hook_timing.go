@@ -20,7 +20,7 @@ func hookTiming(a applier, hooks Hooks) rule.Rule {
 			}
 			for _, o := range p.All() {
 				named := eventsOf(o)
-				if len(named) == 0 || hooks.removes(o, a) || a == argoCD && o.Annotation("argocd.argoproj.io/hook") != "" {
+				if len(named) == 0 || hooks.removes(o, a) || a == argoCD && o.Annotation(argoHookKey) != "" {
 					continue
 				}
 				warnOfStep(p, a, o, named)

@@ -49,7 +49,11 @@ func (h Hooks) choice(event string) (keep, drop bool) {
 	return keep, drop
 }
 
-const hookKey = "helm.sh/hook"
+const (
+	hookKey         = "helm.sh/hook"
+	weightKey       = "helm.sh/hook-weight"
+	deletePolicyKey = "helm.sh/hook-delete-policy"
+)
 
 // The steps of a release.
 const (

@@ -20,6 +20,8 @@ func Rules(applierName, namespace string, hooks Hooks, variables []string) []rul
 		unwantedHook(a, hooks),
 		immutableHook(a, hooks),
 		hookTiming(a, hooks),
+		recreatedHook(a, hooks),
+		blockedSync(a),
 		immutableJob(a),
 		ignoredResourcePolicy(a),
 		prunableCRD(a),

@@ -2,7 +2,9 @@ package inflation
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
 )
@@ -19,7 +21,7 @@ func oversizedObject(a applier) rule.Rule {
 	return rule.Rule{
 		ID: "oversized-object",
 		Each: func(p *rule.Pass, o *manifest.Object) {
-			if a != kubectl && a != argoCD || a == argoCD && (hasSyncOption(o, "ServerSideApply") || hasSyncOption(o, "Replace")) {
+			if a != kubectl && a != argoCD || a == argoCD && !appliesClientSide(p.Unit.Delivery.SyncOptions, o) {
 				return
 			}
 			if !oversized(o) {
@@ -31,12 +33,20 @@ func oversizedObject(a applier) rule.Rule {
 				Message:  "client-side apply would copy this object into an annotation, and exceed the API server's limit of 256 KiB",
 				Remedy:   "use kubectl apply --server-side",
 			}
-			if a == argoCD {
+			if a == argoCD && hasSyncOption(o, "ServerSideApply") {
+				f.Remedy = "change its sync option to ServerSideApply=true"
+			} else if a == argoCD {
 				f = withSyncOption(f, "ServerSideApply=true")
 			}
 			p.Report(f)
 		},
 	}
+}
+
+// appliesClientSide goes by the sync options of an object and of its Application.
+func appliesClientSide(application []string, o *manifest.Object) bool {
+	has := func(option string) bool { return kube.HasSyncOption(o, option) || slices.Contains(application, option) }
+	return !has("Replace=true") && (!has("ServerSideApply=true") || kube.HasSyncOption(o, "ServerSideApply=false"))
 }
 
 // oversized reports whether a copy of the object would take its annotations over the limit.

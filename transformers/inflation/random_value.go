@@ -38,10 +38,15 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		if a == flux && strings.EqualFold(o.Annotation(kube.FluxApplyKey), "IfNotPresent") {
 			continue
 		}
-		paths := fields[o.OriginalRef()]
+		paths := slices.DeleteFunc(slices.Clone(fields[o.OriginalRef()]), func(path manifest.Path) bool {
+			return !kube.IsHook(o) && p.Unit.Delivery.Comparison.MayIgnore(o.Root().At(asCompared(o, path)))
+		})
+		if len(paths) == 0 {
+			continue
+		}
 		var names, pointers []string
 		for _, path := range paths {
-			names, pointers = append(names, path.String()), append(pointers, path.Pointer())
+			names, pointers = append(names, path.String()), append(pointers, slices.Compact([]string{asCompared(o, path).Pointer(), path.Pointer()})...)
 		}
 		const mostFields = 4
 		f := rule.Finding{
@@ -53,6 +58,8 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		switch {
 		case slices.Contains(names, "metadata.name"):
 			f.Remedy = "give it a constant name in the chart's values, or each render adds a new object"
+		case a == argoCD && kube.IsHook(o):
+			f.Remedy += "; Argo CD recreates a hook at each sync, whatever ignoreDifferences says"
 		case a == argoCD:
 			f.Remedy += fmt.Sprintf("; or give the Application the sync option RespectIgnoreDifferences=true and the ignoreDifferences entry {group: %q, kind: %s, name: %s, jsonPointers: [%s]}",
 				o.Group(), o.Kind, o.Name, strings.Join(pointers, ", "))
@@ -62,4 +69,13 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		}
 		p.Report(f)
 	}
+}
+
+// asCompared returns where Argo CD's diff finds a field, which folds stringData into data. Its sync does not.
+func asCompared(o *manifest.Object, path manifest.Path) manifest.Path {
+	if kube.KindOf(o) == kube.SecretKind && len(path) > 0 && path[0].Key == "stringData" {
+		path = slices.Clone(path)
+		path[0].Key = "data"
+	}
+	return path
 }

@@ -35,38 +35,53 @@ var referenceFields = map[string]kube.Kind{
 	"service":               kube.ServiceKind,
 }
 
+func referringFields(v manifest.Value, visit func(manifest.Value, kube.Kind)) {
+	for _, item := range v.All {
+		referringFields(item, visit)
+	}
+	for key, field := range v.Fields() {
+		if kind, ok := referenceFields[key]; ok && key != "service" || ok && field.Has("namespace") {
+			visit(field, kind)
+		} else {
+			referringFields(field, visit)
+		}
+	}
+}
+
+func resolve(p *rule.Pass, at manifest.Value, kind kube.Kind) (reference, bool) {
+	name := cmp.Or(at.Str(), at.Get("name").Str(), at.Get("secretName").Str(), at.Get("claimName").Str())
+	namespace := cmp.Or(at.Get("namespace").Str(), at.Object().Namespace)
+	to := p.Find(kind, namespace, name)
+	return reference{at, namespace, to}, to != nil && !at.Get("namespace").Unknown()
+}
+
+// podReferences returns those of a workload's pod.
+func podReferences(p *rule.Pass, w kube.Workload) (all []reference) {
+	referringFields(w.PodSpec(), func(at manifest.Value, kind kube.Kind) {
+		if r, ok := resolve(p, at, kind); ok {
+			all = append(all, r)
+		}
+	})
+	return all
+}
+
 // references yields the references that charts make between their own objects. Where no object
 // names a namespace, it passes over the kinds that cannot refer to another one.
 func references(p *rule.Pass) iter.Seq[reference] {
 	return func(yield func(reference) bool) {
 		more := true
 		byName := func(at manifest.Value, kind kube.Kind) {
-			name := cmp.Or(at.Str(), at.Get("name").Str(), at.Get("secretName").Str(), at.Get("claimName").Str())
-			namespace := cmp.Or(at.Get("namespace").Str(), at.Object().Namespace)
-			if to := p.Find(kind, namespace, name); more && to != nil && !at.Get("namespace").Unknown() {
-				more = yield(reference{at, namespace, to})
-			}
-		}
-		var inside func(manifest.Value)
-		inside = func(v manifest.Value) {
-			for _, item := range v.All {
-				inside(item)
-			}
-			for key, field := range v.Fields() {
-				if kind, ok := referenceFields[key]; ok && key != "service" || ok && field.Has("namespace") {
-					byName(field, kind)
-				} else if more {
-					inside(field)
-				}
+			if r, ok := resolve(p, at, kind); more && ok {
+				more = yield(r)
 			}
 		}
 		named := slices.ContainsFunc(p.All(), func(o *manifest.Object) bool { return o.Namespace != "" })
 		for _, o := range p.All() {
 			switch w, isWorkload := kube.AsWorkload(o); {
 			case named && isWorkload:
-				inside(w.PodSpec())
+				referringFields(w.PodSpec(), byName)
 			case o.Group() == "admissionregistration.k8s.io", o.Group() == "apiregistration.k8s.io":
-				inside(o.Root())
+				referringFields(o.Root(), byName)
 			case o.Group() == roleKind.Group:
 				if role := o.Get("roleRef"); role.Get("kind").Str() == roleKind.Name {
 					byName(role, roleKind)

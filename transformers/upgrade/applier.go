@@ -2,7 +2,6 @@ package upgrade
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/chartmend/chartmend/internal/kube"
@@ -27,7 +26,7 @@ func (s state) hasPolicy(key, value string) bool {
 }
 
 func (s state) hasSyncOption(option string) bool {
-	return s.by(source.ArgoCD) && slices.Contains(kube.SyncOptions(s.Object), option)
+	return s.by(source.ArgoCD) && kube.HasSyncOption(s.Object, option)
 }
 
 func (s state) inCRDsFolder() bool {
