@@ -45,7 +45,7 @@ func failIf(reason error) error {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
 	root.AddCommand(
-		fixCommand(), checkCommand(), diffCommand(), exportCommand(), renderCommand(),
+		fixCommand(), checkCommand(), diffCommand(), exportCommand(), renderCommand(), argoCDCommand(),
 		explainCommand(), schemaCommand(), versionCommand(), inPodCommand(),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args

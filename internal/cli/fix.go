@@ -39,12 +39,16 @@ func fixCommand() *cobra.Command {
 	return cmd
 }
 
-// fix prints the whole stream even when the run fails, and nothing after an error.
 func (o *options) fix(cmd *cobra.Command, paths []string) error {
 	result, err := o.run(cmd, paths, source.Stream, run.Options{})
 	if err != nil {
 		return err
 	}
+	return o.print(cmd, result)
+}
+
+// print prints the whole stream even when the run fails, and nothing after an error.
+func (o *options) print(cmd *cobra.Command, result *run.Result) error {
 	stream, err := report.Stream(result)
 	if err != nil {
 		return err

@@ -6,4 +6,4 @@ spec:
   discover:
     fileName: chartmend.yaml
   generate:
-    command: [chartmend, fix, --kustomize, ., --enable-helm, --config, chartmend.yaml]
+    command: [chartmend, argocd]
