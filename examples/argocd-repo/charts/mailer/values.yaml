@@ -1,0 +1,2 @@
+relay: localhost
+sender: nobody@example.com

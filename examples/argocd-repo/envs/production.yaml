@@ -1,0 +1,1 @@
+relay: smtp.example.com
