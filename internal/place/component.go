@@ -42,10 +42,10 @@ func listed(k *kustomize.Kustomization, dir string) int {
 }
 
 func (p *Placer) componentPlace(k *kustomize.Kustomization) *place {
-	return p.placeOf(k.Path, func() *place {
-		pl := &place{form: export.Component, file: k.Path, lister: k, dir: componentDir(k), objects: map[manifest.Ref]*manifest.Object{}}
+	return p.placeOf(k.Path, func(pl *place) {
+		pl.form, pl.file, pl.lister, pl.dir = export.Component, k.Path, k, componentDir(k)
 		if !mark.IsComponent(pl.dir) || listed(k, pl.dir) < 0 {
-			return pl
+			return
 		}
 		entries, addsObjects := export.ReadComponent(p.repo.Data(filepath.Join(pl.dir, mark.ComponentFile)))
 		for _, e := range entries {
@@ -56,7 +56,6 @@ func (p *Placer) componentPlace(k *kustomize.Kustomization) *place {
 				pl.objects[o.Ref] = o
 			}
 		}
-		return pl
 	})
 }
 

@@ -35,15 +35,14 @@ func ourPatches(o *manifest.Object, form export.Form) []manifest.Value {
 }
 
 func (p *Placer) listPlace(document *manifest.Object, form export.Form) *place {
-	return p.placeOf(document, func() *place {
-		pl := &place{form: form, file: document.File().Name, document: document}
+	return p.placeOf(document, func(pl *place) {
+		pl.form, pl.file, pl.document = form, document.File().Name, document
 		for _, listed := range ourPatches(document, form) {
 			e := export.Entry{Text: listed.Get("patch").Str()}
 			_ = listed.Get("target").Decode(&e.Target) // what cannot be read equals no patch, and is replaced
 			e.Rules = mark.Read(e.Text).Rules
 			pl.store(e)
 		}
-		return pl
 	})
 }
 

@@ -34,28 +34,32 @@ type place struct {
 	stored  map[types.Selector][]export.Entry // the other patches there
 	objects map[manifest.Ref]*manifest.Object // and the objects
 
+	requests map[string]bool // that those patches name
+
 	serves []*unit   // whatever its patches reach, whether or not their repairs go here
 	wanted []*repair // what belongs there
 	keeps  *keep     // why it stays as it is, though that is not what is wanted
 }
 
-func (p *Placer) placeOf(key any, create func() *place) *place {
+func (p *Placer) placeOf(key any, read func(*place)) *place {
 	pl := p.placed[key]
 	if pl == nil {
-		pl = create()
+		pl = &place{stored: map[types.Selector][]export.Entry{}, objects: map[manifest.Ref]*manifest.Object{}, requests: map[string]bool{}}
+		read(pl)
 		p.placed[key], p.places = pl, append(p.places, pl)
 	}
 	return pl
 }
 
 func (pl *place) store(e export.Entry) {
-	switch {
-	case mark.Lasts(types.Patch{Patch: e.Text}):
+	header := mark.Read(e.Text)
+	if header.Lasting {
 		pl.lasting = append(pl.lasting, e)
-	case pl.stored == nil:
-		pl.stored = map[types.Selector][]export.Entry{e.Target: {e}}
-	default:
-		pl.stored[e.Target] = append(pl.stored[e.Target], e)
+		return
+	}
+	pl.stored[e.Target] = append(pl.stored[e.Target], e)
+	for _, request := range header.Requests {
+		pl.requests[request] = true
 	}
 }
 

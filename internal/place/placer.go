@@ -35,6 +35,9 @@ func New(ctx context.Context, repo *render.Repository, requests *Requests) *Plac
 	}
 	p.share()
 	p.findPlainFiles()
+	for _, u := range p.units {
+		requests.resumeFor(u)
+	}
 	return p
 }
 

@@ -57,8 +57,6 @@ func Resume(recorded []string, file, cfg transformers.Config, given func(flag st
 		case flag == "enable" && !r.withdraws(value) && config.CheckRuleIDs(value) == nil:
 			r.Config.Enable = append(slices.Clip(r.Config.Enable), value)
 		case given(flag):
-		case flag == "reload" || flag == "roll":
-			_ = config.Set(&r.Config, flag, "true")
 		case flag == "kube-version" && cfg.KubeVersion == "", flag == "for" && cfg.For == "", flag == "namespace" && cfg.Namespace == "":
 			if changed := r.Config; config.Set(&changed, strings.Replace(flag, "-v", "V", 1), value) == nil {
 				r.Config = changed
@@ -66,6 +64,17 @@ func Resume(recorded []string, file, cfg transformers.Config, given func(flag st
 		}
 	}
 	return r
+}
+
+// resumeFor lets --reload and --roll stand for a unit that has patches for them. They add sidecars
+// and restarts, so they do not spread to the rest of the repository.
+func (r *Requests) resumeFor(u *unit) {
+	for _, pl := range append(slices.Clip(u.bases), u.place) {
+		if pl != nil {
+			u.Delivery.Reload = u.Delivery.Reload || pl.requests["--reload"] && !r.given("reload")
+			u.Delivery.Roll = u.Delivery.Roll || pl.requests["--roll"] && !r.given("roll")
+		}
+	}
 }
 
 func (r *Requests) withdraws(id string) bool {
@@ -102,8 +111,8 @@ func (r *Requests) behind(u *unit, f engine.Finding) (requests []string) {
 			requests = append(requests, strings.Join(words, " "))
 		}
 	}
-	add(f.Rule == reloadRule && cfg.Reload.Auto && !file.Reload.Auto, "--reload")
-	add(f.Rule == reloadRule && cfg.Reload.Roll && !file.Reload.Roll, "--roll")
+	add(f.Rule == reloadRule && (u.Delivery.Reload || cfg.Reload.Auto && (!file.Reload.Auto || r.given("reload"))), "--reload")
+	add(f.Rule == reloadRule && (u.Delivery.Roll || cfg.Reload.Roll && (!file.Reload.Roll || r.given("roll"))), "--roll")
 	add(f.Rule == "removed-api" && cfg.KubeVersion != file.KubeVersion, "--kube-version", cfg.KubeVersion)
 	add(f.Rule == "missing-namespace" && cfg.Namespace != file.Namespace, "--namespace", cfg.Namespace)
 	add(u.Delivery.Applier == "" && r.servesApplier(f.Rule) && cfg.For != file.For, "--for", cfg.For)

@@ -37,6 +37,9 @@ type Delivery struct {
 	// Literal says that text such as ${NAME} reaches the cluster as it is.
 	Literal bool
 
+	// Reload and Roll say that those flags stand for this unit, since an earlier run wrote patches for them.
+	Reload, Roll bool
+
 	// Common is what the applier puts on every object after substitution.
 	Common Metadata
 

@@ -21,6 +21,8 @@ func staleConfig(cfg Config, fluxVariables []string) rule.Rule {
 		reportStrayAnnotations(p)
 		var summary summary
 		for _, w := range p.Workloads() {
+			cfg, standing := cfg, p.UnitOf(w.Object).Delivery
+			cfg.Auto, cfg.Roll = cfg.Auto || standing.Reload, cfg.Roll || standing.Roll
 			r, ok := requests[w.Object], true
 			if !r.named() {
 				r, ok = annotated(p, w, shared.profiles)
