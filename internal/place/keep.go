@@ -25,6 +25,9 @@ func (p *Placer) unknown(pl *place) *keep {
 		return &keep{reason: p.repo.Incomplete}
 	}
 	for _, u := range pl.serves {
+		if u.Stray && p.lost != nil {
+			return &keep{reason: fmt.Sprintf("%s may be meant to apply it, and could not be built", p.lost.ID)}
+		}
 		if len(u.Files) == 0 || u.Uncertain != "" && len(pl.serves) > 1 {
 			return &keep{reason: fmt.Sprintf("%s also serves %s, which was not inspected", p.repo.Relative(pl.file), u.ID)}
 		}

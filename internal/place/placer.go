@@ -6,6 +6,7 @@ package place
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/render"
@@ -19,6 +20,7 @@ type Placer struct {
 	requests *Requests
 	units    []*unit
 	unitOf   map[*source.Unit]*unit
+	lost     *unit // that could not be built, and may be meant for files that now seem applied by nothing
 	places   []*place
 	placed   map[any]*place // by document, or by kustomization file
 	plain    []*plainFile
@@ -31,7 +33,9 @@ func New(ctx context.Context, repo *render.Repository, requests *Requests) *Plac
 	for _, rendered := range repo.Units {
 		u := &unit{Unit: rendered}
 		p.units, p.unitOf[rendered.Unit], u.Hold = append(p.units, u), u, u.explain
-		p.choose(ctx, u)
+		if p.choose(ctx, u); u.Release == nil && len(u.Files) == 0 && u.Definition != nil && (u.Status() == source.Broken || strings.Contains(u.Definition.Get("spec", "path").Str(), "${")) {
+			p.lost = u
+		}
 	}
 	p.share()
 	p.findPlainFiles()

@@ -190,6 +190,16 @@ func (r *Renderer) Render(ctx context.Context, tree *Tree, view View) (*Reposito
 	for _, c := range p.clusters {
 		repository.Units = append(repository.Units, c.finish(repository.Applied)...)
 	}
+	for _, u := range repository.Units {
+		if u.Build == nil {
+			continue
+		}
+		for _, k := range u.Build.Inputs.Kustomizations {
+			if k.Err != nil { // its bases pass for roots
+				repository.Incomplete = tree.Relative(k.Path) + " cannot be read"
+			}
+		}
+	}
 	idlePatches := sync.OnceValue(p.idlePatches)
 	for _, u := range repository.Units {
 		u.noteIdle(idlePatches)
