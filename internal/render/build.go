@@ -146,7 +146,15 @@ func (p *pass) build(u *Unit, b *Build) {
 	if b.again != nil {
 		u.Delivery.Renders = [2][]byte{b.text, b.again}
 	}
-	u.hold(b.text, u.Namespaces[0])
+	switch masked, err := b.masked(); {
+	case err != nil:
+		u.fail(err)
+	case masked != nil:
+		u.hold(masked, u.Namespaces[0])
+		u.Revealed = b.text
+	default:
+		u.hold(b.text, u.Namespaces[0])
+	}
 }
 
 // check fails for what is plain before kustomize runs.

@@ -187,14 +187,18 @@ func (d driver) judgeHidden(ctx context.Context, r *engine.Result) error {
 			return err
 		}
 		s.merge(r, again[0], func(f *engine.Finding, written manifest.Value) bool {
-			f.Resource = f.Object.Ref
+			for secrets && !written.Exists() && len(f.Path) > 1 && f.Rule != "missing-field" { // its key may be from the Secret too
+				f.Path = f.Path[:len(f.Path)-1]
+				written = f.Object.Root().At(f.Path)
+			}
+			f.Resource, f.Field = f.Object.Ref, f.Path.String()
 			if f.Message = "the API server refuses the value that a Secret gives this field"; secrets {
 				f.Remedy = "correct the value in the Secret; chartmend explain " + f.Rule + " says what is allowed"
 			} else {
 				f.Message = "nothing substitutes " + variablesIn(written.Str()) + " here, and the API server refuses that text"
 				f.Remedy = "give its Flux Kustomization a postBuild with that variable, or write the value"
 			}
-			return f.Severity == rule.Error && strings.Contains(written.Str(), "${")
+			return f.Severity == rule.Error && (secrets && written.Unknown() || strings.Contains(written.Str(), "${"))
 		})
 	}
 	return nil
