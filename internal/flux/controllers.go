@@ -29,10 +29,8 @@ const (
 func (c *Controllers) Note(o *manifest.Object) {
 	switch {
 	case kube.KindOf(o) == InstanceKind:
-		var gates string
-		for _, patch := range o.Get("spec", "kustomize", "patches").All {
-			gates += patch.Get("patch").Str()
-		}
+		patches, _ := o.Get("spec", "kustomize", "patches").MarshalJSON() // a gate may be set in any of them
+		gates := string(patches)
 		minor := minorOf(strings.TrimPrefix(o.Get("spec", "distribution", "version").Str(), "v"), "2")
 		c.noteKustomize(minor, gates)
 		c.noteHelm(minor-helmBehind, gates)

@@ -109,8 +109,8 @@ func (e *engine) prepare(chart *chartv2.Chart, r Release) (common.Values, error)
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *version, r.APIVersions
 	if r.OwnCRDs {
-		for _, crd := range chart.CRDs() {
-			capabilities.APIVersions = append(capabilities.APIVersions, e.served(crd)...)
+		for _, crd := range chart.CRDObjects() {
+			capabilities.APIVersions = append(capabilities.APIVersions, e.served(crd.File)...)
 		}
 	}
 	options := common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: 1, IsInstall: !r.Upgrade, IsUpgrade: r.Upgrade}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -89,10 +90,8 @@ func (c *Client) Local(name, version string) (best *Chart, others []string) {
 func allows(wanted, version string) bool {
 	if wanted == version {
 		return true
-	} else if wanted == "" {
-		wanted = "*"
 	}
-	constraint, err := semver.NewConstraint(wanted)
+	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
 	if err != nil {
 		return false
 	}

@@ -37,13 +37,14 @@ func (b *build) helmError(err error) error {
 	message, _, _ = strings.Cut(message, "\n\nUse --debug")
 	message, _, _ = strings.Cut(message, ": unable to run: ")
 	at, cause, located := strings.Cut(message, "): ")
-	if !found || !located && !strings.Contains(message, "error calling") {
-		return errors.New(b.secrets().Mask(err.Error()))
-	} else if !located {
+	switch {
+	case found && located:
+		at += "): "
+	case found && strings.Contains(message, "error calling"):
 		at, cause, _ = strings.Cut(message, "error calling")
 		at += "error calling "
-	} else {
-		at += "): "
+	default:
+		return errors.New(b.secrets().Mask(err.Error()))
 	}
 	var templates strings.Builder
 	packed := false

@@ -44,14 +44,14 @@ type Header struct {
 }
 
 func (h Header) String() string {
-	text := Patch + " " + strings.Join(h.Rules, ", ") + "\n"
+	lines := []string{Patch + " " + strings.Join(h.Rules, ", ")}
 	for _, request := range h.Requests {
-		text += Requested + " " + strings.Join(strings.Fields(request), " ") + "\n"
+		lines = append(lines, Requested+" "+strings.Join(strings.Fields(request), " "))
 	}
 	if h.Lasting {
-		text += lasting + "\n"
+		lines = append(lines, lasting)
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // Read returns the header of a patch, or all the headers in a file as one.

@@ -86,11 +86,13 @@ func (m manager) steer() {
 	} else if m.refuse != nil {
 		debug.SetMemoryLimit(softLimit)
 	}
-	if m.paces && roomy.Load() {
+	switch {
+	case !m.paces:
+	case roomy.Load():
 		debug.SetGCPercent(int(100 + 100*roomyHeadroom/max(live, 4<<20)))
-	} else if m.paces && live == 0 {
+	case live == 0:
 		debug.SetGCPercent(first)
-	} else if m.paces {
+	default:
 		debug.SetGCPercent(max(10, int(100*(headroom+min(scanned, live)/2)/live)))
 	}
 	runtime.AddCleanup(new(*int), manager.steer, m)

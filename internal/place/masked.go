@@ -19,7 +19,8 @@ func (c Change) Masked() (before, after []byte, err error) {
 	before, after = c.Before, c.After
 	if c.ours {
 		return before, after, nil
-	} else if c.edited != nil {
+	}
+	if c.edited != nil {
 		if before, after, err = c.edited.Masked(); err != nil {
 			return nil, nil, err
 		}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/chartmend/chartmend/internal/argocd"
@@ -73,13 +72,15 @@ func (p *pass) follow(queue []Held) {
 		switch {
 		case len(queue) > 0:
 			h := queue[0]
-			if queue = queue[1:]; kube.KindOf(h.Object) == flux.HelmReleaseKind {
+			queue = queue[1:]
+			switch kind := kube.KindOf(h.Object); {
+			case kind == flux.HelmReleaseKind:
 				releases = append(releases, h)
-			} else if kube.KindOf(h.Object) == argocd.SetKind {
+			case kind == argocd.SetKind:
 				sets = append(sets, h)
-			} else if h.waits() || kube.KindOf(h.Object) == flux.ResourceSetKind {
+			case h.waits() || kind == flux.ResourceSetKind:
 				waiting = append(waiting, h)
-			} else {
+			default:
 				take(p.expand(h))
 			}
 		case len(waiting) > 0:
@@ -139,10 +140,8 @@ func (p *pass) resourceSet(h Held) []*Unit {
 		if err == nil {
 			text, err = helm.Stream(documents)
 		}
-		if errors.Is(err, flux.ErrInputsUnknown) {
-			u.fail(notInspected("%s", err))
-		} else if err != nil {
-			u.fail(err)
+		if err != nil {
+			u.fail(err) // one that is no *flux.SpecError leaves it not inspected
 		} else {
 			u.hold(text, "")
 		}

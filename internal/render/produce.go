@@ -148,7 +148,7 @@ func (r *Release) explain(err error, twin func(helm.Values) ([]helm.Document, er
 		_, name, _ := strings.Cut(chart.Template, "/")
 		template = r.request.Chart.Template(name)
 		if path := filepath.Join(r.source.path, name); r.source.path != "" && exists(path) && chart.Line > 0 {
-			f.in(path, chart.Line)
+			f = f.in(path, chart.Line)
 		}
 	}
 	others := r.disguised
@@ -168,13 +168,13 @@ func (r *Release) explain(err error, twin func(helm.Values) ([]helm.Document, er
 	}
 	switch {
 	case r.values.Missing != "":
-		f.unproven(r.values.Missing)
+		return f.unproven(r.values.Missing)
 	case r.values.Unknown:
-		f.unproven("some of its values are not in the repository")
+		return f.unproven("some of its values are not in the repository")
 	case chart != nil && chart.KubeVersion && r.kubeVersion() == "":
-		f.unproven("the cluster's version is not known").next("set kubeVersion")
+		return f.unproven("the cluster's version is not known").next("set kubeVersion")
 	case r.template == nil && bytes.Contains(template, []byte("lookup ")) || bytes.Contains(template, []byte("Capabilities.APIVersions")):
-		f.unproven("the template asks the cluster").next("if the cluster has an API that it wants, give --api-versions")
+		return f.unproven("the template asks the cluster").next("if the cluster has an API that it wants, give --api-versions")
 	}
 	return f
 }

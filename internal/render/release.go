@@ -54,7 +54,7 @@ type result struct {
 func (p *pass) renderAll(units []*Unit) []*Unit {
 	units = slices.DeleteFunc(units, func(u *Unit) bool {
 		// A destination gets its name later, and any chart may hold Applications for it.
-		return p.View.Cluster != "" && u.cluster.destination == nil && u.Release.template == nil && !strings.HasPrefix(p.View.Cluster, u.ID.Cluster)
+		return p.Cluster != "" && u.cluster.destination == nil && u.Release.template == nil && !strings.HasPrefix(p.Cluster, u.ID.Cluster)
 	})
 	inParallel(units, func(u *Unit) {
 		r := u.Release

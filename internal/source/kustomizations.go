@@ -107,7 +107,7 @@ func (k *kustomizations) search(root string) {
 				}
 			}
 		}
-		return nil
+		return nil //nolint:nilerr // a folder that cannot be read is not the input
 	})
 }
 

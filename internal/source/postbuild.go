@@ -183,7 +183,7 @@ func (pb *PostBuild) Check() error {
 		return nil
 	}
 	if i := slices.IndexFunc(pb.Variables, func(name string) bool { return !subst.ValidName(name) }); i >= 0 {
-		return errors.New("Flux refuses the variable name " + pb.Variables[i] + ": use only letters, digits and _") //nolint:staticcheck // a name
+		return errors.New("Flux refuses the variable name " + pb.Variables[i] + ": use only letters, digits and _")
 	}
 	return nil
 }

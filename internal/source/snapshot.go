@@ -91,7 +91,7 @@ type Location struct {
 }
 
 // A Fault is why a unit is not rendered.
-type Fault struct {
+type Fault struct { //nolint:errname // it is a status first, and an error only on its way to the unit
 	Status Status
 	Reason string
 	Remedy string

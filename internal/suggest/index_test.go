@@ -11,7 +11,7 @@ import (
 func TestAnIndexFindsTheOneNearName(t *testing.T) {
 	x := suggest.NewIndex([]string{"shop-settings", "values-7h2k9fm5c4", "LOG_LEVEL", "zone-a", "shard1", "cache", "internal", "db-read", "db-write"})
 	for name, want := range map[string]string{
-		"shop-setings": "shop-settings", "shop-settigns": "shop-settings", "settings": "shop-settings", "shop": "shop-settings",
+		"shop-setings": "shop-settings", "shop-setitngs": "shop-settings", "settings": "shop-settings", "shop": "shop-settings",
 		"values": "values-7h2k9fm5c4", "log-level": "LOG_LEVEL", "prod-cache": "cache",
 	} {
 		near, ok := x.Near(name)

@@ -20,6 +20,6 @@ var pages embed.FS
 
 // Rules returns the family. None of them runs.
 func Rules() []rule.Rule {
-	return rule.Family(pages, 
+	return rule.Family(pages,
 		rule.Rule{ID: BrokenUnit, Repository: true}, rule.Rule{ID: NotInspected, Repository: true}, rule.Rule{ID: StalePatch, Repository: true})
 }
