@@ -8,6 +8,7 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 )
 
 // No applier knows an install from an upgrade, and only Argo CD orders hooks.
@@ -23,7 +24,9 @@ func hookTiming(a applier, hooks Hooks) rule.Rule {
 				if len(named) == 0 || hooks.removes(o, a) || a == argoCD && o.Annotation(argoHookKey) != "" {
 					continue
 				}
-				warnOfStep(p, a, o, named)
+				if !writtenForArgoCD(p, o) {
+					warnOfStep(p, a, o, named)
+				}
 				if runsToCompletion(o) && a != argoCD {
 					warnOfOrder(p, a, o, named)
 				}
@@ -37,6 +40,12 @@ func hookTiming(a applier, hooks Hooks) rule.Rule {
 			}
 		},
 	}
+}
+
+// writtenForArgoCD reports whether a hook is in a directory that Argo CD applies, with no sign of a chart behind it.
+func writtenForArgoCD(p *rule.Pass, o *manifest.Object) bool {
+	return p.Unit.Delivery.Applier == source.ArgoCD && p.Unit.Destination == source.Files &&
+		o.Template() == "" && o.Label("helm.sh/chart") == "" && o.Label("app.kubernetes.io/managed-by") != "Helm"
 }
 
 // warnOfStep reports a hook that is for an install only, or for an upgrade only.

@@ -25,7 +25,7 @@ func ignoredResourcePolicy(a applier) rule.Rule {
 			switch {
 			case a == flux && !hasPolicy(o, kube.FluxPruneKey):
 				p.Report(precaution(p, withAnnotation(f, kube.FluxPruneKey, "disabled")))
-			case a == argoCD && !hasSyncOption(o, "Prune"):
+			case a == argoCD && !hasSyncOption(o, "Prune") && (p.Unit.Delivery.Prune || !p.Unit.Delivery.Repository):
 				p.Report(precaution(p, withSyncOption(f, "Prune=false")))
 			}
 		},
