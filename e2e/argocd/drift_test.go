@@ -156,15 +156,15 @@ func TestTheKnownDefaultsAreThoseOfTheRealCRDs(t *testing.T) {
 			continue
 		}
 		kinds++
-		known, real := map[string]string{}, map[string]string{}
+		known, theirs := map[string]string{}, map[string]string{}
 		listDefaults(ours, "", false, known)
-		listDefaults(at(crd, "spec", "versions", 0, "schema", "openAPIV3Schema", "properties", "spec"), "", false, real)
+		listDefaults(at(crd, "spec", "versions", 0, "schema", "openAPIV3Schema", "properties", "spec"), "", false, theirs)
 		for path, value := range known {
-			if node.GetName() != "grpcroutes.gateway.networking.k8s.io" || real[path] != "" { // it shares HTTPRoute's filters, and has fewer
-				assert.Equal(t, real[path], value, "%s%s", node.GetName(), path)
+			if node.GetName() != "grpcroutes.gateway.networking.k8s.io" || theirs[path] != "" { // it shares HTTPRoute's filters, and has fewer
+				assert.Equal(t, theirs[path], value, "%s%s", node.GetName(), path)
 			}
 		}
-		for path, value := range real {
+		for path, value := range theirs {
 			if !strings.HasSuffix(path, ".name") || value != `""` { // a reference to a Secret is no use without one
 				assert.Equal(t, value, known[path], "%s%s", node.GetName(), path)
 			}

@@ -101,6 +101,9 @@ func TestImage(t *testing.T) {
 		args := []string{"--tmpfs=/tmp", "--volume=" + examples + ":/repo:ro", "--workdir=/repo/argocd", sidecar}
 		assert.Equal(t, "999\n", confined(t, sidecar, "sh", "-c", "test -r /home/argocd/cmp-server/config/plugin.yaml && id -u").Output())
 		assertChartRepaired(t, confined(t, append(args, generateCommand(t)...)...).Output(), "edge")
+
+		args[2] = "--workdir=/repo/charts/edge"
+		assert.Equal(t, `^[^\x5c]+$`, pattern(t, confined(t, append(args, generateCommand(t)...)...).Output()), "a chart folder")
 	})
 }
 

@@ -178,10 +178,11 @@ func (s *Set) merge(g generator) (rows []tree, err error) {
 		}
 		seen := map[string]bool{}
 		for _, row := range generated {
-			var key string
+			var values []any
 			for _, name := range g.MergeKeys {
-				key += fmt.Sprintf("%#v\n", row[name])
+				values = append(values, row[name])
 			}
+			key := fmt.Sprintf("%#v", values)
 			switch at, known := position[key]; {
 			case seen[key]:
 				return nil, refused(g.at+"/mergeKeys", "two rows of one generator have the same %s", strings.Join(g.MergeKeys, " and ")).next("choose mergeKeys that tell them apart")

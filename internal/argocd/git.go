@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -102,9 +103,7 @@ func (s *Set) rowsIn(g generator, files Files, name string) ([]tree, error) {
 	}
 	for i, row := range rows {
 		rows[i] = merged(s.inSyntax(row), nil)
-		for key, value := range s.pathParams(g, path.Dir(name), path.Base(name)) {
-			rows[i][key] = value
-		}
+		maps.Copy(rows[i], s.pathParams(g, path.Dir(name), path.Base(name)))
 	}
 	return rows, nil
 }

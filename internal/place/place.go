@@ -79,7 +79,7 @@ func (p *Placer) choose(ctx context.Context, u *unit) {
 	case u.Release != nil && kube.KindOf(u.Definition) == flux.HelmReleaseKind:
 		p.chooseList(u, export.HelmRelease)
 	case u.Release != nil:
-		u.holds.all = "no patch reaches a Helm source; render it with chartmend's Argo CD plugin, which repairs it at each sync"
+		u.holds.all = "no patch reaches a Helm source; switch it to chartmend's Argo CD plugin, which can repair it at each sync"
 	case b == nil:
 		u.holds.all = "no patch can reach what " + u.ID.Ref.String() + " makes"
 	case b.Pinned() != "":

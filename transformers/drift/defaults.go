@@ -55,7 +55,7 @@ func (n *node) omitted(v manifest.Value, replaced bool, found []omission) []omis
 		property := n.Properties[key]
 		if _, isNull := written[key]; v.Has(key) {
 			found = property.omitted(v.Get(key), replaced, found)
-		} else if replaced && property != nil && property.Default != nil && !(isNull && property.Nullable) {
+		} else if replaced && property != nil && property.Default != nil && (!isNull || !property.Nullable) {
 			found = append(found, omission{v.Get(key), property.Default}) // the next turn sees to the defaults inside it
 		}
 	}
