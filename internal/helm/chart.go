@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
@@ -28,6 +29,7 @@ type Chart struct {
 	Name, Version string
 
 	real    string // Path, absolute and without links
+	without omitted
 	summary func() summary
 }
 
@@ -42,13 +44,29 @@ type summary struct {
 	err                  error
 }
 
-// Open reads the chart in a folder or an archive.
-func (c *Client) Open(path string) (*Chart, error) {
-	return c.opened.do(path, func() (*Chart, error) { return open(path) })
+// omitted names files and folders of a chart that count as absent, from its folder and with slashes.
+type omitted []string
+
+func (o omitted) has(f *common.File) bool {
+	for name := f.Name; name != "."; name = path.Dir(name) {
+		if _, found := slices.BinarySearch(o, name); found {
+			return true
+		}
+	}
+	return false
 }
 
-func open(path string) (*Chart, error) {
-	chart := unread(path)
+// key is the same for the same files of the same chart.
+func (o omitted) key(path string) string { return strings.Join(append([]string{path}, o...), "\x00") }
+
+// Open reads the chart in a folder or an archive, without some of its files or folders.
+func (c *Client) Open(path string, without ...string) (*Chart, error) {
+	without = slices.Sorted(slices.Values(without))
+	return c.opened.do(omitted(without).key(path), func() (*Chart, error) { return open(path, without...) })
+}
+
+func open(path string, without ...string) (*Chart, error) {
+	chart := unread(path, without...)
 	s := chart.summary()
 	if s.err != nil {
 		return nil, s.err
@@ -58,8 +76,8 @@ func open(path string) (*Chart, error) {
 }
 
 // unread returns a chart that is loaded when it is first asked something.
-func unread(path string) *Chart {
-	return &Chart{Path: path, real: files.RealPath(path), summary: sync.OnceValue(func() summary { return summarize(path, nil) })}
+func unread(path string, without ...string) *Chart {
+	return &Chart{Path: path, real: files.RealPath(path), without: without, summary: sync.OnceValue(func() summary { return summarize(path, without, nil) })}
 }
 
 // MayVary reports whether a template may call a function that differs from one
@@ -84,7 +102,7 @@ func APIsIn(text string) (apis []string) {
 
 // Template returns the text of a template, named from the chart's folder as in charts/sub/templates/x.yaml, or nil.
 func (c *Chart) Template(name string) []byte {
-	chart, _ := load(c.real)
+	chart, _ := load(c.real, c.without)
 	for chart != nil {
 		if at := slices.IndexFunc(chart.Templates, func(f *common.File) bool { return f.Name == name }); at >= 0 {
 			return chart.Templates[at].Data
@@ -102,7 +120,7 @@ func (c *Chart) Template(name string) []byte {
 // Texts yields the chart's files of values, and perhaps its templates, with those of its subcharts.
 func (c *Chart) Texts(templates bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		loaded, err := load(c.real)
+		loaded, err := load(c.real, c.without)
 		for charts := []*chartv2.Chart{loaded}; err == nil && len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
 			for _, f := range charts[0].Raw {
 				wanted := templates && strings.HasPrefix(f.Name, "templates/") || !strings.Contains(f.Name, "/") && strings.HasSuffix(f.Name, ".yaml")
@@ -119,7 +137,7 @@ func (c *Chart) Digest() string { return c.summary().digest }
 
 // File returns one of the chart's files, or fs.ErrNotExist.
 func (c *Chart) File(name string) ([]byte, error) {
-	loaded, err := load(c.real)
+	loaded, err := load(c.real, c.without)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +150,7 @@ func (c *Chart) File(name string) ([]byte, error) {
 
 // Names lists the chart's files, in order.
 func (c *Chart) Names() (names []string) {
-	if loaded, err := load(c.real); err == nil {
+	if loaded, err := load(c.real, c.without); err == nil {
 		for _, f := range loaded.Raw {
 			names = append(names, f.Name)
 		}
@@ -141,8 +159,15 @@ func (c *Chart) Names() (names []string) {
 	return names
 }
 
-func load(path string) (*chartv2.Chart, error) {
+func load(path string, without omitted) (*chartv2.Chart, error) {
 	loaded, err := loader.Load(path)
+	if err == nil && slices.ContainsFunc(loaded.Raw, without.has) {
+		var kept []*archive.BufferedFile
+		for _, f := range slices.DeleteFunc(loaded.Raw, without.has) {
+			kept = append(kept, &archive.BufferedFile{Name: f.Name, ModTime: f.ModTime, Data: f.Data})
+		}
+		loaded, err = loader.LoadFiles(kept)
+	}
 	switch {
 	case err == nil:
 		return loaded, nil
@@ -153,12 +178,12 @@ func load(path string) (*chartv2.Chart, error) {
 }
 
 // summarize covers the dependencies that are given as file://. Those in dependents led here.
-func summarize(path string, dependents []string) summary {
+func summarize(path string, without omitted, dependents []string) summary {
 	at := files.RealPath(path)
 	if slices.Contains(dependents, at) {
 		return summary{digest: at, err: &ChartError{Message: fmt.Sprintf("chart %s depends on itself", path)}}
 	}
-	loaded, err := load(path)
+	loaded, err := load(path, without)
 	if err != nil {
 		return summary{digest: at, err: err}
 	}
@@ -173,7 +198,7 @@ func summarize(path string, dependents []string) summary {
 	for _, d := range s.missing {
 		sub := summary{random: true, readsCluster: true} // until it is pulled, it may do anything
 		if dir, ok := folderOf(d, path); ok {
-			if sub = summarize(dir, append(dependents, at)); sub.err != nil {
+			if sub = summarize(dir, nil, append(dependents, at)); sub.err != nil {
 				return summary{digest: at, err: sub.err}
 			}
 		}

@@ -148,16 +148,17 @@ func (e *engine) served(crds *common.File) []string {
 }
 
 func (e *engine) assemble(parts assembly, offline bool) (*chartv2.Chart, error) {
-	loaded, ok := e.charts[parts.Path]
+	key := parts.Without.key(parts.Path)
+	loaded, ok := e.charts[key]
 	if !ok {
 		var err error
-		if loaded, err = load(parts.Path); err != nil {
+		if loaded, err = load(parts.Path, parts.Without); err != nil {
 			return nil, err
 		}
 		if offline {
 			confineSchemas(loaded)
 		}
-		e.charts[parts.Path] = loaded
+		e.charts[key] = loaded
 		e.size += size(loaded)
 	}
 	chart := clone(loaded)

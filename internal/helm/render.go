@@ -65,15 +65,16 @@ func (c *Client) Render(ctx context.Context, r Release) (*Rendered, error) {
 // An assembly is a chart, and the charts that a worker adds to its charts/ in memory.
 // "helm dependency build" would write into the user's repository.
 type assembly struct {
-	Path  string
-	Added []assembly
+	Path    string
+	Without omitted
+	Added   []assembly
 
 	reads *Reads
 }
 
 func (c *Client) assemble(ctx context.Context, chart *Chart, dependents []*Chart) (assembly, error) {
 	s := chart.summary()
-	parts := assembly{Path: chart.real, reads: s.reads}
+	parts := assembly{Path: chart.real, Without: chart.without, reads: s.reads}
 	if s.err != nil {
 		return parts, s.err
 	}

@@ -17,7 +17,7 @@ func (c *Client) Unpack(ctx context.Context, chart *Chart, dest string) error {
 }
 
 func (a assembly) write(dest string) error {
-	loaded, err := load(a.Path)
+	loaded, err := load(a.Path, a.Without)
 	if err != nil {
 		return err
 	}

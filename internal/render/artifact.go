@@ -28,6 +28,7 @@ type artifact struct {
 
 	ignored gitignore.Matcher // nil if nothing is
 	sparse  []string
+	noLinks bool // source-controller packs no symbolic links
 	mounts  []mount
 
 	listed sync.Once
@@ -71,11 +72,34 @@ func (a *artifact) locate(path string) (*artifact, string) {
 
 // real returns where on the disk a path is, or "" if the artifact does not have it.
 func (a *artifact) real(path string) string {
+	if a.dropsLink(path) {
+		return ""
+	}
 	a, path = a.locate(files.RealPath(path))
 	if a == nil || !exists(path) || !a.Holds(path) {
 		return ""
 	}
 	return path
+}
+
+// dropsLink reports whether a path is, or goes through, a symbolic link that the artifact lacks.
+func (a *artifact) dropsLink(path string) bool {
+	return a.noLinks && within(a.root, path) && files.RealPath(path) != filepath.Clean(path)
+}
+
+// lacks names what a folder has on the disk and not in the artifact, from that folder.
+func (a *artifact) lacks(dir string) (names []string) {
+	_ = files.Walk(dir, func(path string, entry fs.DirEntry, err error) error { // whoever reads the folder names what it cannot
+		if err == nil && !a.has(path, entry) {
+			names = append(names, filepath.ToSlash(rebase(path, dir, ".")))
+		}
+		return nil
+	})
+	return names
+}
+
+func (a *artifact) has(path string, entry fs.DirEntry) bool {
+	return (!a.noLinks || entry.Type() != fs.ModeSymlink) && a.Holds(path)
 }
 
 // Holds reports whether the applier would get a file, which need not exist.
@@ -113,7 +137,7 @@ func (a *artifact) Walk(dir string, visit filepath.WalkFunc) error {
 		if err != nil {
 			return visit(path, nil, err)
 		}
-		if !a.Holds(path) {
+		if !a.has(path, entry) {
 			return nil
 		}
 		info, err := entry.Info()

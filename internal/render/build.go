@@ -260,6 +260,13 @@ func (b *Build) cause() error {
 			}
 		}
 	}
+	for _, k := range b.Inputs.Kustomizations {
+		for _, name := range slices.Concat(k.Resources, k.Components) {
+			if b.artifact.dropsLink(filepath.Join(k.Dir, name)) {
+				return throughLink(name).in(k.Path, k.LineOf(name))
+			}
+		}
+	}
 	for _, entry := range b.Inputs.Missing {
 		if !strings.ContainsAny(entry.Name, "\n{") { // or it is inline
 			f := b.artifact.absent(entry.In.Path+" lists "+entry.Name, entry.In.Resolve(entry.Name))

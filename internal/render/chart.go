@@ -112,7 +112,7 @@ func ociChart(source *manifest.Object) chartSource {
 func (s chartSource) get(p *pass) (chart *helm.Chart, defaults helm.Values, err error) {
 	switch {
 	case s.path != "":
-		chart, err = p.helm.Open(p.sameChart(s.path))
+		chart, err = p.helm.Open(p.sameChart(s.path), s.artifact.lacks(s.path)...)
 	case strings.Contains(s.ref.Repository+s.ref.String(), "${"):
 		s.unusable = notInspected("its chart's name, version or URL holds a variable whose value is not in the repository")
 		fallthrough
@@ -144,6 +144,12 @@ func (s chartSource) get(p *pass) (chart *helm.Chart, defaults helm.Values, err 
 			return nil, nil, broken("its values file %s cannot be used: %v", name, err).at("/spec/chart/spec/valuesFiles")
 		default:
 			defaults = defaults.Merge(values)
+		}
+	}
+	if len(defaults) > 0 {
+		if _, err := chart.File("values.yaml"); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, broken("its chart has no values.yaml, which Flux needs to replace with the values files").
+				at("/spec/chart/spec/valuesFiles").next("add an empty values.yaml to the chart, or use spec.values")
 		}
 	}
 	return chart, defaults, nil

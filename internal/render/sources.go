@@ -67,14 +67,21 @@ func (p *pass) pathIn(c *cluster, ref flux.Reference, inside string) (*artifact,
 	if err != nil {
 		return nil, "", err
 	}
+	linked := a.dropsLink(filepath.Join(a.root, filepath.FromSlash(path.Clean("/"+inside))))
 	a, found := a.locate(join(a.root, inside))
 	switch {
 	case a == nil:
 		return nil, "", notInspected("%s includes %s from another repository", ref, inside)
 	case !a.certain && (!exists(found) || found == a.root && !p.isOnlyRepository(c, ref)):
 		return nil, "", otherRepository(ref)
+	case linked && a.unfetched == nil:
+		return a, found, throughLink(inside)
 	}
 	return a, found, a.unfetched
+}
+
+func throughLink(path string) *fault {
+	return broken("the path %s goes through a symbolic link, which Flux leaves out of its source", path).next("name what the link points at")
 }
 
 func otherRepository(ref flux.Reference) error {
@@ -101,7 +108,7 @@ func (p *pass) artifact(c *cluster, ref flux.Reference, withIncludes bool) (*art
 	}
 	a := newArtifact(p.rootOf(ref))
 	if a.certain = certain || o == nil && p.usesOnly(ref); ref.Kind == "GitRepository" {
-		a.pinned = spec.Pinned(p.tags)
+		a.pinned, a.noLinks = spec.Pinned(p.tags), true
 	}
 	if a.pinned != "" {
 		if top, err := p.revision(p.ctx, p.Tree, a.pinned); err == nil {
