@@ -2,12 +2,14 @@ package place
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/chartmend/chartmend/internal/compare"
 	"github.com/chartmend/chartmend/internal/engine"
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/render"
+	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/run"
 	"github.com/chartmend/chartmend/internal/source"
 )
@@ -102,7 +104,29 @@ func (p *Placer) tryOn(v render.Variation, cluster []*source.Unit, others map[*u
 				shared[fixKey(f.Rule, f.Changes)] = f.Repaired()
 			}
 			u.holdFixes(source.Hold{Reason: differs[v]}, func(f engine.Finding, key string) bool { return !shared[key] && !f.Lasting })
+			if failure := newError(u.result, result); failure != "" && v == render.Upgrade {
+				u.holdFixes(source.Hold{Reason: "a new patch upgrades the release, and only an upgrade has " + failure}, func(f engine.Finding, _ string) bool {
+					return !f.Lasting && u.place.isNew(u, f)
+				})
+			}
 		}
 	}
 	return err
+}
+
+// newError names an error that only the second of two runs has, or returns "".
+func newError(before, after *engine.Result) string {
+	name := func(f engine.Finding) string {
+		return fmt.Sprintf("the error %s in %s %s", f.Rule, f.Resource.Kind, f.Resource.Name)
+	}
+	known := map[string]bool{}
+	for _, f := range before.Findings {
+		known[name(f)] = true
+	}
+	for _, f := range after.Findings {
+		if f.Severity == rule.Error && !known[name(f)] {
+			return name(f)
+		}
+	}
+	return ""
 }
