@@ -14,6 +14,8 @@ type Controllers struct {
 	DropsBackslashes bool // it turns \\ into \
 	NeverHooks       bool // helm-controller gives post-renderers no hooks, and has no postRenderStrategy
 	Helm3Defaults    bool // it gives them none unless the release asks, and applies client-side
+
+	showsHelm bool
 }
 
 // The releases in which those changed.
@@ -62,7 +64,7 @@ func (c *Controllers) noteKustomize(minor int, gates string) {
 }
 
 func (c *Controllers) noteHelm(minor int, gates string) {
-	c.NeverHooks = minor < hooksFrom
+	c.showsHelm, c.NeverHooks = true, minor < hooksFrom
 	c.Helm3Defaults = minor < helm4From || strings.Contains(gates, "UseHelm3Defaults=true")
 }
 
@@ -77,6 +79,11 @@ func (c Controllers) HidesHooks(s HelmRelease) string {
 		return "the feature gate UseHelm3Defaults keeps hooks from post-renderers"
 	}
 	return ""
+}
+
+// MayHideHooks reports whether that depends on a helm-controller which the repository does not show.
+func (c Controllers) MayHideHooks(s HelmRelease) bool {
+	return !c.showsHelm && s.PostRenderStrategy == ""
 }
 
 // ClientSide reports whether a release is installed without server-side apply, which is stricter.

@@ -18,6 +18,7 @@ type HelmRelease struct {
 		Spec HelmChart `json:"spec"`
 	} `json:"chart"`
 	ChartRef           *Reference        `json:"chartRef"`
+	Suspend            bool              `json:"suspend"`
 	ReleaseName        string            `json:"releaseName"`
 	TargetNamespace    string            `json:"targetNamespace"`
 	ValuesFrom         []ValuesReference `json:"valuesFrom"`
@@ -69,6 +70,22 @@ func (s HelmRelease) Name(name string) string {
 	}
 	sum := sha256.Sum256([]byte(name))
 	return fmt.Sprintf("%s-%x", name[:40], sum[:6])
+}
+
+// Patches returns those of all its post-renderers, in a slice of its own.
+func (s HelmRelease) Patches() (patches []types.Patch) {
+	for _, renderer := range s.PostRenderers {
+		patches = append(patches, renderer.Kustomize.Patches...)
+	}
+	return patches
+}
+
+// HasChartOf reports whether two specs name the same chart in the same source.
+func (s HelmRelease) HasChartOf(other HelmRelease) bool {
+	if s.Chart == nil || other.Chart == nil {
+		return s.ChartRef != nil && other.ChartRef != nil && *s.ChartRef == *other.ChartRef
+	}
+	return s.Chart.Spec.Chart == other.Chart.Spec.Chart && s.Chart.Spec.SourceRef == other.Chart.Spec.SourceRef
 }
 
 // InstallsCRDs reports whether the chart's crds/ folder is applied.

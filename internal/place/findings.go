@@ -42,6 +42,9 @@ func (p *Placer) Finish() error {
 				return c.Op != manifest.Require && pending[c.Object.File()][refOf(c.Object)]
 			})
 		})
+		if u.Release != nil {
+			p.addCaveats(u)
+		}
 	}
 	var outdated []*place
 	for _, pl := range p.places {

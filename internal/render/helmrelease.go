@@ -27,7 +27,7 @@ func (p *pass) helmRelease(h Held) []*Unit {
 			r.Spec.PostRenderers[i].Kustomize.Patches = mark.Without(renderer.Kustomize.Patches)
 		}
 	}
-	r.namespace = cmp.Or(spec.TargetNamespace, u.Definition.Namespace)
+	r.namespace, r.MayHideHooks = cmp.Or(spec.TargetNamespace, u.Definition.Namespace), c.controllers.MayHideHooks(spec)
 	u.Release, u.Namespaces, u.Delivery.ClientSide = r, []string{r.namespace}, c.controllers.ClientSide(spec)
 	if strings.Contains(r.request.Name+r.request.Namespace, "${") {
 		u.Namespaces = []string{""}

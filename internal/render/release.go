@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/chartmend/chartmend/internal/argocd"
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/schema"
@@ -22,6 +24,13 @@ import (
 type Release struct {
 	Spec       flux.HelmRelease
 	HidesHooks string // why post-renderers do not get its hooks
+
+	MayHideHooks bool // the repository does not show whether they do
+
+	// ChartComesFirst says that the chart has changed since the previous state, in a branch that its source follows.
+	// Unless the release was suspended, helm-controller may upgrade to it while the HelmRelease still lacks its NewPatches.
+	ChartComesFirst bool
+	NewPatches      []types.Patch
 
 	pass      *pass
 	namespace string // empty if the repository does not say
@@ -150,6 +159,10 @@ func (u *Unit) prepare() bool {
 		if request.Upgrade, request.Live = !same, nil; !same {
 			request.Live = before.Release.text // with placeholders, or lookup would carry a Secret's value past them
 		}
+		old, applied := before.Release.request.Chart, before.Release.Spec.Patches()
+		r.ChartComesFirst = r.source.path != "" && r.source.artifact.pinned == "" && old != nil && old.Digest() != request.Chart.Digest() &&
+			r.Spec.HasChartOf(before.Release.Spec) && !before.Release.Spec.Suspend
+		r.NewPatches = slices.DeleteFunc(r.Spec.Patches(), func(p types.Patch) bool { return slices.ContainsFunc(applied, p.Equals) })
 	}
 	return changed
 }
