@@ -80,11 +80,17 @@ func (c *Cluster) Delete(t testing.TB, manifest string) error {
 // Get returns a stored object, and fails the test if there is none.
 func (c *Cluster) Get(t testing.TB, apiVersion, kind, namespace, name string) *yaml.RNode {
 	t.Helper()
-	collection, err := c.collection(apiVersion, kind, namespace)
+	target, err := c.Path(apiVersion, kind, namespace, name)
 	require.NoError(t, err)
-	response, err := c.Do(http.MethodGet, collection+"/"+url.PathEscape(name), "", "")
+	response, err := c.Do(http.MethodGet, target, "", "")
 	require.NoError(t, err)
 	return parseJSON(t, response.Body)
+}
+
+// Path returns an object's target for [Cluster.Do].
+func (c *Cluster) Path(apiVersion, kind, namespace, name string) (string, error) {
+	collection, err := c.collection(apiVersion, kind, namespace)
+	return collection + "/" + url.PathEscape(name), err
 }
 
 func (c *Cluster) send(t testing.TB, method, manifest string, dryRun bool) (Reply, error) {
