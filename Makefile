@@ -23,7 +23,7 @@ test: ## Run the unit tests; with CHARTMEND_CORPUS, on real charts too
 	go test ./...
 
 update: ## Rewrite the fixtures' expectations, the config's schema and the tables in docs/
-	CHARTMEND_UPDATE=1 go test -p 1 . ./transformers/... ./internal/config ./internal/scenarios -run 'Fixtures$$|IsGenerated'
+	CHARTMEND_UPDATE=1 go test -p 1 ./internal/manual ./transformers/... ./internal/config ./internal/scenarios -run 'Fixtures$$|IsGenerated'
 
 schema: ## Rewrite the tables of built-in kinds, from a real API server, and of Flux's, from its CRDs
 	cd e2e && go run ./schema/fluxtable ../internal/schema/flux.txt

@@ -38,3 +38,5 @@ func TestRuleIDsAreUnique(t *testing.T) {
 	ids := slices.Sorted(slices.Values(rule.IDs(allRules())))
 	assert.Equal(t, ids, slices.Compact(slices.Clone(ids)))
 }
+
+func TestFixtures(t *testing.T) { ruletest.Run(t, "testdata") }

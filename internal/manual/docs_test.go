@@ -1,10 +1,9 @@
-package main
+package manual_test
 
 import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -87,28 +86,47 @@ func TestTheListOfRulesIsGenerated(t *testing.T) {
 	ruletest.Golden(t, path, introduction+header+table.String())
 }
 
-func TestTheManualNamesEveryConfigKey(t *testing.T) {
-	pages := texts(t, ".md")
-	type schema struct {
-		Properties map[string]schema
-		Items      *schema
+type schema struct {
+	Properties map[string]schema
+	Items      *schema
+}
+
+// undocumented returns the paths of the keys that no page names in code: as `key`, or at the end of a `path.to.key`.
+// Below the first level, the page must also name the section that the key is in.
+func (s schema) undocumented(pages []string, path ...string) (missing []string) {
+	if s.Items != nil {
+		return s.Items.undocumented(pages, path...)
 	}
-	manual := strings.Join(slices.Collect(maps.Values(pages)), "")
-	var check func(schema)
-	check = func(s schema) {
-		for key, inner := range s.Properties {
-			assert.True(t, regexp.MustCompile("[`.]"+key+"[`:.]").MatchString(manual), key)
-			if key != "resources" && key != "volumeMounts" { // these are Kubernetes's own
-				check(inner)
-			}
+	for key, inner := range s.Properties {
+		path := append(slices.Clip(path), key)
+		if !slices.ContainsFunc(pages, func(page string) bool { return names(page, key) && names(page, path[0]) }) {
+			missing = append(missing, strings.Join(path, "."))
+		} else if !slices.Contains([]string{"resources", "volumeMounts", "target", "exclude", "protect"}, key) { // Kubernetes' and kustomize's own types
+			missing = append(missing, inner.undocumented(pages, path...)...)
 		}
-		if s.Items != nil {
-			check(*s.Items)
+	}
+	return missing
+}
+
+func names(page, key string) bool {
+	return regexp.MustCompile("`([\\w\\[\\]]+\\.)*" + key + "[`:.\\[]").MatchString(page)
+}
+
+func TestTheManualNamesEveryConfigKey(t *testing.T) {
+	var pages []string
+	for path, text := range texts(t, ".md") {
+		if strings.HasPrefix(path, "docs/") {
+			pages = append(pages, text)
 		}
 	}
 	var root schema
 	require.NoError(t, json.Unmarshal([]byte(config.Schema), &root))
-	check(root.Properties["spec"])
+	spec := root.Properties["spec"]
+	assert.Empty(t, spec.undocumented(pages))
+
+	// The check can fail: one is a common word in the manual, and the other a key of another section.
+	spec.Properties["json"], spec.Properties["openPorts"].Items.Properties["hashSecrets"] = schema{}, schema{}
+	assert.Subset(t, spec.undocumented(pages), []string{"json", "openPorts.hashSecrets"})
 }
 
 func TestTheReadmeShowsRealOutput(t *testing.T) {

@@ -1,6 +1,7 @@
-package main
+package releases_test
 
 import (
+	"log"
 	"os"
 	"testing"
 
@@ -9,5 +10,8 @@ import (
 
 func TestMain(m *testing.M) {
 	helm.ServeIfWorker()
+	if err := os.Chdir("../.."); err != nil { // paths are from the repository's root
+		log.Fatal(err)
+	}
 	os.Exit(m.Run())
 }

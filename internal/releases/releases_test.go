@@ -1,4 +1,4 @@
-package main
+package releases_test
 
 import (
 	"encoding/json"
@@ -19,16 +19,22 @@ import (
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/subst"
 )
 
-// inEachRelease runs a test in a copy of each folder of testdata/releases.
 func inEachRelease(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	configs, err := filepath.Glob("testdata/releases/*/config.yaml")
+	inEach(t, "*/config.yaml", test)
+}
+
+// inEach runs a test in a copy of each folder under testdata/releases that holds a match of the pattern.
+func inEach(t *testing.T, pattern string, test func(*testing.T)) {
+	t.Helper()
+	configs, err := filepath.Glob("testdata/releases/" + pattern)
 	require.NoError(t, err)
 	require.NotEmpty(t, configs)
 	for _, path := range configs {
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(filepath.ToSlash(filepath.Dir(path)), "testdata/releases/"), func(t *testing.T) {
 			dir := t.TempDir()
 			require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Dir(path))))
 			t.Chdir(dir)
@@ -137,6 +143,20 @@ func TestAReleasesOutputIsUpdatedWithNothingAddedTwiceOrLost(t *testing.T) {
 		updated := chartmend(t, 0, "", "fix -c config.yaml repaired.yaml")
 		assert.Equal(t, outline(t, stored(t, "repaired.yaml")), outline(t, []byte(updated)))
 		chartmend(t, 0, updated, "check -c config.yaml")
+	})
+}
+
+func TestAReleasesShieldsAreKeptAndCanBeUndone(t *testing.T) {
+	inEach(t, "9c3324a/config.yaml", func(t *testing.T) {
+		assert.Contains(t, chartmend(t, 0, "", "fix -c config.yaml repaired.yaml"), `echo "$${USER} in ${REGION}"`)
+
+		// Once all of its variables are the user's, an object needs no shield.
+		replace(t, "config.yaml", "[REGION]", "[REGION, USER, flags]")
+		replace(t, "repaired.yaml", "${flags[@]}", "${flags}")
+		undone := chartmend(t, 0, "", "fix -c config.yaml repaired.yaml")
+		assert.Contains(t, undone, `echo "${USER} in ${REGION}"`)
+		assert.NotContains(t, undone, subst.MarkKey)
+		assert.NotContains(t, undone, subst.OptOutKey)
 	})
 }
 

@@ -1,4 +1,4 @@
-package main
+package transformers_test
 
 import (
 	"regexp"

@@ -1,9 +1,0 @@
-package main
-
-import (
-	"testing"
-
-	"github.com/chartmend/chartmend/internal/rule/ruletest"
-)
-
-func TestFixtures(t *testing.T) { ruletest.Run(t, "testdata") }

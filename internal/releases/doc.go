@@ -1,0 +1,2 @@
+// Package releases has only tests: what earlier releases left with users, in testdata/releases, still opens.
+package releases

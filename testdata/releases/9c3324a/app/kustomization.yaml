@@ -1,0 +1,2 @@
+resources: [chart.yaml]
+components: [chartmend]

@@ -1,0 +1,3 @@
+resources: [site.yaml, feed.yaml]
+components:
+- chartmend
