@@ -52,7 +52,7 @@ func (t *turn) holdBack(f *Finding, reported rule.Finding) bool {
 	if f.Accepted = why != "" || reported.Suggestion; f.Accepted && !t.accepts(f.Rule, f.Object) {
 		f.Accepted = false
 		if hold := t.held(f, changes); hold.Reason != "" && !hold.Suggestion { // to accept it would not help
-			f.Remedy += "; chartmend cannot write that, since " + hold.Reason
+			f.Remedy += "; do it by hand, since " + hold.Reason
 		} else if err == nil {
 			f.Outcome = Suggested
 		}
@@ -71,9 +71,9 @@ func (t *turn) holdBack(f *Finding, reported rule.Finding) bool {
 		return false
 	}
 	if hold.Suggestion {
-		f.Outcome, f.Message = Suggested, f.Message+" (not repaired unasked: "+hold.Reason+")"
+		f.Outcome, f.Message = Suggested, f.Message+" (not repaired by default: "+hold.Reason+")"
 	} else {
-		f.Remedy += "; chartmend cannot write that, since " + hold.Reason
+		f.Remedy += "; do it by hand, since " + hold.Reason
 	}
 	if f.Severity == rule.Info {
 		f.Severity = rule.Warning

@@ -12,7 +12,7 @@ import (
 // Any webhook can define a label or an annotation, so it goes by what is known to be harmless.
 func (x *Index) injection(w Workload) string {
 	if key := request(w.Pod().Get("metadata"), w.Get("spec", "selector", "matchLabels")); key != "" {
-		return fmt.Sprintf("%s on the pods of %s may add a sidecar", key, w)
+		return fmt.Sprintf("%s may add a sidecar to %s", key, w)
 	}
 	if reason := x.reason(w.Namespace, func() string { return x.namespaceInjection(w.Namespace) }); reason != "" {
 		return reason
@@ -20,7 +20,7 @@ func (x *Index) injection(w Workload) string {
 	for _, in := range x.injectors() {
 		if MayBeOneNamespace(in.Namespace, w.Namespace) &&
 			in.pods.Matches(w.PodLabels()) && in.namespaces.Matches(x.namespaceLabels(w.Namespace)) {
-			return fmt.Sprintf("%s may add a sidecar to the pods of %s", in.Object, w)
+			return fmt.Sprintf("%s may add a sidecar to %s", in.Object, w)
 		}
 	}
 	return ""

@@ -36,7 +36,7 @@ func (n Naming) Fault(name string) string {
 	case name == "":
 		return "is empty"
 	case strings.ContainsFunc(name, func(r rune) bool { return isSeparator(r) && r != '-' }):
-		return "holds more than lower-case letters, digits and hyphens"
+		return "has characters other than a-z, 0-9 and -"
 	case len(name) > n.Limit:
 		return "is longer than " + strconv.Itoa(n.Limit) + " characters"
 	case strings.Trim(name, "-") != name:

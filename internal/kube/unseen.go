@@ -47,7 +47,7 @@ func (x *Index) unseenIn(s *Selection) string {
 	}
 	return x.reason(s, func() string {
 		if owner, ok := x.otherOwners().findPossible(s.namespace, s.query); ok {
-			return fmt.Sprintf("%s may own or change pods that are selected too", owner)
+			return fmt.Sprintf("%s may own other selected pods", owner)
 		}
 		if w, ok := x.selectedByVariable(s); ok {
 			return fmt.Sprintf("the pods of %s have a variable for a label, and may be selected too", w)

@@ -92,14 +92,14 @@ type schema struct {
 }
 
 // undocumented returns the paths of the keys that no page names in code: as `key`, or at the end of a `path.to.key`.
-// Below the first level, the page must also name the section that the key is in.
+// Below the first level, the page must also name the key above it.
 func (s schema) undocumented(pages []string, path ...string) (missing []string) {
 	if s.Items != nil {
 		return s.Items.undocumented(pages, path...)
 	}
 	for key, inner := range s.Properties {
 		path := append(slices.Clip(path), key)
-		if !slices.ContainsFunc(pages, func(page string) bool { return names(page, key) && names(page, path[0]) }) {
+		if !slices.ContainsFunc(pages, func(page string) bool { return names(page, key) && names(page, path[max(0, len(path)-2)]) }) {
 			missing = append(missing, strings.Join(path, "."))
 		} else if !slices.Contains([]string{"resources", "volumeMounts", "target", "exclude", "protect"}, key) { // Kubernetes' and kustomize's own types
 			missing = append(missing, inner.undocumented(pages, path...)...)
@@ -115,7 +115,7 @@ func names(page, key string) bool {
 func TestTheManualNamesEveryConfigKey(t *testing.T) {
 	var pages []string
 	for path, text := range texts(t, ".md") {
-		if strings.HasPrefix(path, "docs/") {
+		if strings.HasPrefix(path, "docs/") || strings.Contains(path, "/rules/") {
 			pages = append(pages, text)
 		}
 	}

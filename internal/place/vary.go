@@ -65,7 +65,7 @@ func (u *unit) warn(ctx context.Context) {
 		u.holdFixes(source.Hold{Suggestion: true, Reason: "the chart has changed since its version did, so Flux keeps an older copy; raise its version"}, isNew)
 	}
 	if secret := u.Release.RotatedSecret(); secret != "" {
-		u.holdFixes(source.Hold{Suggestion: true, Reason: "a new patch upgrades the release, and the chart then generates another value for " + secret}, isNew)
+		u.holdFixes(source.Hold{Suggestion: true, Reason: "a new patch would upgrade the release and regenerate " + secret}, isNew)
 	}
 }
 

@@ -52,7 +52,7 @@ func (d driver) conclude(r *engine.Result) {
 	}
 	fault := r.Fault
 	if fault == nil && r.Uncertain != "" {
-		fault = &source.Fault{Location: r.Entry, Reason: r.Uncertain + ", so it was rendered without them, and nothing in it is certain"}
+		fault = &source.Fault{Location: r.Entry, Reason: r.Uncertain + ", so it was rendered without them, and its findings are uncertain"}
 	}
 	if fault == nil {
 		return

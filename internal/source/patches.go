@@ -49,7 +49,7 @@ func (u *Unit) PatchBrokenBy(c manifest.Change) string {
 	for _, name := range []string{c.Object.Name, ""} {
 		for _, p := range u.patches.byName[name] {
 			if (!p.holder.onDisk || over[p.holder.Dir]) && p.target.Matches(c.Object) && p.brokenBy(c) {
-				return fmt.Sprintf("a patch in %s expects this as it is, and may mend it already; %s", p.holder.name, buildSeesAll)
+				return fmt.Sprintf("a patch in %s may mend this already; see check -k", p.holder.name)
 			}
 		}
 	}

@@ -25,7 +25,7 @@ func (c *conversion) webhooks(o *manifest.Object) {
 	names := map[string]bool{}
 	for _, webhook := range o.Get("webhooks").Items() {
 		if effects := webhook.Get("sideEffects").Str(); effects != "None" && effects != "NoneOnDryRun" {
-			c.obstacle = "that version needs sideEffects: None or NoneOnDryRun, which only the webhook's authors can promise"
+			c.obstacle = "that version needs sideEffects: None or NoneOnDryRun, so ask the webhook's authors"
 		}
 		name := webhook.Get("name").Str()
 		if names[name] {

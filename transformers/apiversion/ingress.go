@@ -22,7 +22,7 @@ func (c *conversion) backend(backend manifest.Value) {
 	if port.Type() == manifest.String {
 		key = "name"
 		if _, err := strconv.Atoi(port.Str()); err == nil || port.Unknown() {
-			c.obstacle = "that version tells a port's number from its name, and a servicePort here could be either"
+			c.obstacle = "a servicePort here could be a number or a name"
 		}
 	}
 	c.move(backend.Get("serviceName"), backend.Get("service", "name"))

@@ -20,7 +20,7 @@ func fragile(id string, variables *variables, r role, respell func(string, subst
 				}
 				remedy := "write the same pattern as " + shorten(respelled)
 				if r == roleCEL {
-					remedy = "respell the expression, keeping the value of each literal"
+					remedy = "rewrite its string literals with escapes that Flux leaves alone"
 				}
 				p.Report(rule.Finding{
 					Severity:   rule.Warning,

@@ -55,7 +55,7 @@ func (h hazard) effect() string {
 // excerpt quotes the hazard with some text on either side. It escapes nothing,
 // since the number of backslashes is the point.
 func (h hazard) excerpt() string {
-	const context = 30
+	const context = 24
 	before, after := h.value[:h.Start], h.value[h.End:]
 	if runes := []rune(before); len(runes) > context {
 		before = "..." + string(runes[len(runes)-context:])

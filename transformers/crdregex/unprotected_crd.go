@@ -39,7 +39,7 @@ func unprotectedCRD(flux Flux, variables *variables) rule.Rule {
 				p.Report(suggesting(rule.Finding{
 					Severity: rule.Warning,
 					At:       h.at,
-					Message:  fmt.Sprintf("%s, and the CRD cannot skip substitution: %s", h.effect(), reason),
+					Message:  fmt.Sprintf("%s; the CRD cannot opt out, as %s", h.effect(), reason),
 					Remedy:   h.manualRemedy() + h.unlessIntended(),
 				}, c.escaped(h)))
 			}
@@ -69,7 +69,7 @@ func (c *crd) whyNoOptOut(o *manifest.Object) string {
 		return fmt.Sprintf("it sets %s to %q", subst.OptOutKey, value)
 	}
 	if h, ok := c.intended(); ok {
-		return fmt.Sprintf("%s needs it for %s", h.at.Path(), h.construct())
+		return fmt.Sprintf("its %s field uses %s", cmp.Or(h.at.Key(), h.at.Parent().Key()), h.construct())
 	}
 	return ""
 }
@@ -81,7 +81,7 @@ func (h hazard) manualRemedy() string {
 	case subst.Dollars, subst.EscapedVariable:
 		return "list your variables in flux.variables and pass --for flux, which escapes the rest"
 	}
-	return "escape it as $${"
+	return "write $${ instead of ${"
 }
 
 // escaped returns the hazard's text with $${ for each unintended ${, or "" if that is no remedy.

@@ -31,7 +31,7 @@ func reportMissing(p *rule.Pass, o *manifest.Object, d dependency) {
 	name, kind := d.Get("name").Str(), kube.KindOf(o)
 	f := rule.Finding{
 		Severity: rule.Warning, At: d.Get("name"), Remedy: "correct the name, or remove the entry",
-		Message: fmt.Sprintf("the cluster has no %s %s/%s, so this one waits for ever", o.Kind, d.namespace, name),
+		Message: fmt.Sprintf("the cluster has no %s %s/%s, so this one never starts", o.Kind, d.namespace, name),
 	}
 	other := map[kube.Kind]kube.Kind{kustomizationKind: releaseKind, releaseKind: kustomizationKind}[kind]
 	var names []string

@@ -61,7 +61,7 @@ func reportRandom(p *rule.Pass, a applier, fields compare.Varying) {
 		case a == argoCD && kube.IsHook(o):
 			f.Remedy += "; Argo CD recreates a hook at each sync, whatever ignoreDifferences says"
 		case a == argoCD:
-			f.Remedy += fmt.Sprintf("; or give the Application the sync option RespectIgnoreDifferences=true and the ignoreDifferences entry {group: %q, kind: %s, name: %s, jsonPointers: [%s]}",
+			f.Remedy = fmt.Sprintf("set it in the chart's values, or sync with RespectIgnoreDifferences=true and ignoreDifferences {group: %q, kind: %s, name: %s, jsonPointers: [%s]}",
 				o.Group(), o.Kind, o.Name, strings.Join(pointers, ", "))
 		case a == flux && onlySecrets && kube.KindOf(o) == kube.SecretKind && !hasPolicy(o, kube.FluxApplyKey):
 			f = withAnnotation(f, kube.FluxApplyKey, "IfNotPresent")

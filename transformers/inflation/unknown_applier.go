@@ -2,11 +2,11 @@ package inflation
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/manifest"
-	"github.com/chartmend/chartmend/internal/phrase"
 	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/subst"
 )
@@ -58,7 +58,7 @@ func unknownApplier(a applier, namespace string, hooks Hooks, variables []string
 			}
 			p.Report(rule.Finding{
 				Severity: rule.Info,
-				Message:  "the result depends on what applies these objects: " + phrase.ListUpTo(2, examples(p)),
+				Message:  "the result depends on what applies these objects; for example, " + strings.Join(examples(p)[:min(2, len(examples(p)))], ", and "),
 				Remedy:   "unless Helm installs them, pass --for flux, argocd or kubectl, and --namespace",
 			})
 		},

@@ -82,7 +82,7 @@ func (w *owners) shield(o *manifest.Object, written []text, certain bool) {
 	switch {
 	case !all.needed():
 		if mark != "" && w.allListed() {
-			unshield(w.pass, o, written, "the object no longer holds text that needs shielding")
+			unshield(w.pass, o, written, "the object no longer has $ text to protect from Flux")
 		}
 	case isFluxObject(o): // a release's values are the user's own text, and pass through a chart afterwards
 		f := w.finding(all, certain)
@@ -135,7 +135,7 @@ func unshielded(o *manifest.Object, texts []text) []string {
 func unshield(p *rule.Pass, o *manifest.Object, texts []text, why string) {
 	p.Report(rule.Finding{
 		Severity: rule.Info, At: annotation(o, subst.MarkKey), Message: why,
-		Remedy: "undo the shielding", Fix: append(rewrite(texts, unshielded(o, texts)), setMark(o, "")...),
+		Remedy: "remove chartmend's protection", Fix: append(rewrite(texts, unshielded(o, texts)), setMark(o, "")...),
 	})
 }
 

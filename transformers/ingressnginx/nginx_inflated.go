@@ -66,7 +66,7 @@ func (c controller) wire(o opening) ([]manifest.Edit, []string, *refusal) {
 	}
 	w.policies()
 	if slices.ContainsFunc(c.Ports(), func(p kube.ContainerPort) bool { return p.Number() == o.Port && p.Protocol() != o.socket().Protocol }) {
-		w.places[len(w.places)-1] += "; apply server-side, since client-side apply drops a second port of one number"
+		w.places[len(w.places)-1] += " (apply server-side, or one protocol is dropped)"
 	}
 	return w.edits, w.places, nil
 }

@@ -136,7 +136,7 @@ func alongWith(fields int) string {
 	case 0:
 		return ""
 	case 1:
-		return ", and update the one other field that has the name"
+		return ", and update the reference to it"
 	}
-	return fmt.Sprintf(", and update the %d other fields that have the name", fields)
+	return fmt.Sprintf(", and update the %d references to it", fields)
 }

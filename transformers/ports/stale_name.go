@@ -19,6 +19,9 @@ type staleName struct {
 	// port is the candidate in the first pod.
 	port kube.ContainerPort
 
+	// from is the Service port that points to the candidate, if one does.
+	from kube.ServicePort
+
 	// tie says what links the name to the candidate, if anything does.
 	tie string
 }
@@ -29,7 +32,7 @@ func (s staleName) weighed() match {
 	case s.confidence < likely:
 		return s.match
 	case s.tie == "":
-		return s.doubt(fmt.Sprintf("nothing links the name %q to that port", s.name))
+		return s.doubt(fmt.Sprintf("nothing shows that %q meant that port", s.name))
 	}
 	s.confidence, s.because = proven, s.because+", and "+s.tie
 	return s.match
@@ -88,13 +91,13 @@ func (t *traffic) search(stale kube.PortID) staleName {
 		case found.confidence < likely:
 			found = next
 		case next.port.Number() != found.port.Number():
-			return staleName{match: match{because: found.because + ", but " + next.because}}
+			return staleName{match: match{because: fmt.Sprintf("Services use that name for both port %s and port %s", kube.Describe(found.port), kube.Describe(next.port))}}
 		}
 		if len(found.evidence) < few {
 			found.evidence = append(found.evidence, from.Service.Object)
 		}
 		if from.Name() == stale.Name {
-			found.tie = fmt.Sprintf("%q is the Service port's own name", stale.Name)
+			found.tie = fmt.Sprintf("the Service calls it %q", stale.Name)
 		}
 	}
 	switch namesake, _ := t.ports.named(stale.Name, anyProtocol); {
@@ -107,11 +110,11 @@ func (t *traffic) search(stale kube.PortID) staleName {
 		})
 	case found.tie != "":
 	case strings.Contains("-"+found.port.Name()+"-", "-"+stale.Name+"-"):
-		found.tie = fmt.Sprintf("%q is part of its name", stale.Name)
+		found.tie = fmt.Sprintf("that name contains %q", stale.Name)
 	case namesake.Number() == found.port.Number():
-		found.tie = fmt.Sprintf("%q is that number on %s", stale.Name, namesake.Protocol())
+		found.tie = fmt.Sprintf("%q is the same number on %s", stale.Name, namesake.Protocol())
 	case slices.Contains(probedNames(found.port.Container), stale.Name):
-		found.tie = fmt.Sprintf("that container's probe uses %q too", stale.Name)
+		found.tie = fmt.Sprintf("a probe uses %q too", stale.Name)
 	}
 	return found
 }
@@ -125,21 +128,28 @@ func (t *traffic) pick(from kube.ServicePort) staleName {
 	if len(like) == 0 || like[0].Number() == 0 {
 		return staleName{}
 	}
-	port, who := like[0], fmt.Sprintf("port %s of Service %s", kube.Describe(from), from.Service.Name)
+	port := like[0]
 	if i := slices.IndexFunc(like, func(p kube.ContainerPort) bool { return p.Number() != port.Number() }); i >= 0 {
-		return undecided("%s resembles both %s and %s", who, kube.Describe(port), kube.Describe(like[i]))
+		return undecided("it could mean port %s or port %s", kube.Describe(port), kube.Describe(like[i]))
 	}
-	shared := "name"
-	if port.Number() == from.Number() {
-		shared = "number"
-	}
-	because := fmt.Sprintf("%s has the %s of the pod's port %s", who, shared, kube.Describe(port))
 	// One likeness may be chance: a webhook's Service has port 443, and so may the pod, for its public side.
 	both := port.Number() == from.Number() && port.Name() != "" && port.Name() == from.Name()
 	if other, ok := t.rival(port, from, !both); ok {
-		return undecided("%s, but a different port of Service %s leads there", because, other.Service.Name)
+		return undecided("the pod's port %s already serves another port of Service %s", kube.Describe(port), other.Service.Name)
 	}
-	return staleName{match: match{confidence: likely, because: because}, port: port}
+	because := fmt.Sprintf("Service %s uses that name for port %d, and %s", from.Service.Name, from.Number(), likeness(from, port))
+	return staleName{match: match{confidence: likely, because: because}, port: port, from: from}
+}
+
+// likeness says what a pod's port has in common with a Service's.
+func likeness(from kube.ServicePort, port kube.ContainerPort) string {
+	switch {
+	case port.Number() != from.Number():
+		return fmt.Sprintf("the Service and the pod both have a port %q", port.Name())
+	case port.Name() == "":
+		return fmt.Sprintf("the pod declares port %d", port.Number())
+	}
+	return fmt.Sprintf("the pod calls port %d %q", port.Number(), port.Name())
 }
 
 // guess names a candidate for a suggestion, among the ports that are not taken. Neither

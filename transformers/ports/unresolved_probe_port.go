@@ -92,6 +92,6 @@ func matchProbe(pod *pod, own *portList, probe kube.Probe) (match, bool) {
 	case pod.ports.variableName:
 		return stale.doubt("another container may have the name, from a variable"), true
 	}
-	stale.tie = "that Service targets the same name"
-	return stale.weighed(), true
+	stale.confidence = proven // the probe and a Service use one name, which is the tie
+	return stale.match, true
 }

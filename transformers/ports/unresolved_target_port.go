@@ -60,13 +60,16 @@ func (b backed) reportStale(p *rule.Pass, port kube.ServicePort) {
 		At:      port.Target().Value,
 		RestsOn: rule.AllPods,
 		Message: fmt.Sprintf("no selected pod has a %s port named %q, so port %d has no endpoints", port.Protocol(), name, port.Number()),
-		Remedy:  fmt.Sprintf("declare the name in %s, target a port that it has, or remove this one", b.pods.pods[0]),
+		Remedy:  fmt.Sprintf("add that name to a port of %s, or correct targetPort, or remove this Service port", b.pods.pods[0]),
 	}
 	stale := b.pods.resolve(name, port.Protocol())
+	if stale.confidence == likely && stale.from.Exists() && stale.from.Service.Object == port.Service.Object && stale.from.Number() == port.Number() {
+		stale.because = likeness(port, stale.port) // the finding is on that very port
+	}
 	m := stale.weighed()
 	switch other, mismatch := b.pods.ports.named(name, anyProtocol); {
 	case stale.confidence == likely && b.External():
-		m = stale.doubt("the repair would open that port to clients outside the cluster")
+		m = stale.doubt("the repair would expose it outside the cluster")
 	case stale.confidence == likely:
 	case mismatch:
 		p.ReportSelected(b.pods.pods[0].Object, b.protocolMismatch(f, port, other))

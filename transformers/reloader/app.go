@@ -220,7 +220,7 @@ func (d *podPlan) addFlags(m *podContainer, s *setup.Setup) error {
 		u.ImageArgs = s.Layout.DefaultArgs
 	}
 	m.command, m.args, m.variable = start.Command, start.Args, variable{Name: start.Variable, Value: start.Value}
-	d.step("pass %s to container %s", strings.Join(s.Added, " "), m.Name())
+	d.step("pass %s to %s", strings.Join(s.Added, " "), m.Name())
 	return nil
 }
 
@@ -236,6 +236,17 @@ func (a *app) rereads(f container.File) bool {
 
 func (d *podPlan) step(format string, args ...any) {
 	d.steps = append(d.steps, fmt.Sprintf(format, args...))
+}
+
+// note records a consequence of the steps.
+func (d *podPlan) note(text string) { d.notes = append(d.notes, text) }
+
+// withNotes adds the consequences to a message, so that the remedy holds only the steps.
+func (d *podPlan) withNotes(message string) string {
+	if len(d.notes) == 0 {
+		return message
+	}
+	return message + " (after the repair, " + strings.Join(d.notes, "; ") + ")"
 }
 
 // A refusal is an error that comes with its own remedy.

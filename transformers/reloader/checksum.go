@@ -72,8 +72,8 @@ func (d *podPlan) setChecksum(sources map[*container.Source]map[string]bool) {
 	slices.Sort(covered)
 	slices.Sort(d.unfilled)
 	d.checksum = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sums, "\n"))))
-	d.step("add a checksum of %s to restart the pods", enumerate(covered))
+	d.step("add a checksum of %s", enumerate(covered))
 	if d.Get("spec", "updateStrategy", "type").Str() == "OnDelete" {
-		d.step("note that with updateStrategy OnDelete you must delete them yourself")
+		d.note("you must still delete the pods, since updateStrategy is OnDelete")
 	}
 }

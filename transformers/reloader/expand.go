@@ -40,7 +40,7 @@ func (d *podPlan) expand(c *containerSpec, m *podContainer) error {
 	if m.app.setup.ConfigFile() != "" && !slices.ContainsFunc(slices.Concat(m.command, m.args), reads) {
 		return refusal{fmt.Sprintf("its arguments name neither %q nor %q", input, output), "correct http.configFile"}
 	}
-	d.step("have container %s read %s, expanded from %s", m.Name(), output, input)
+	d.step("have %s read the expanded %s", m.Name(), output)
 	return nil
 }
 

@@ -56,7 +56,7 @@ func (d *podPlan) weighSharing(app *podContainer) error {
 	exposure := d.exposedBySharing()
 	if d.named {
 		if exposure != "" {
-			d.step("note that with shareProcessNamespace %s", exposure)
+			d.note(exposure)
 		}
 		return nil
 	}

@@ -157,11 +157,11 @@ func (d *podPlan) trigger(c *containerSpec, m *podContainer) (string, error) {
 		}
 		c.Args = append(c.Args, flag+"="+address)
 	}
-	action := "posts to " + redacted(address)
+	action := "post to " + redacted(address)
 	if options.bySignal() {
-		action = "signals Prometheus, and set shareProcessNamespace"
+		action = "signal Prometheus; set shareProcessNamespace"
 	}
-	d.step("add sidecar %s, which %s", c.Name, action)
+	d.step("add sidecar %s to %s", c.Name, action)
 	return address, nil
 }
 

@@ -48,7 +48,7 @@ func (d *podPlan) link(m *podContainer, dir string) {
 	m.mounts = append(m.mounts, d.mount(VolumeMount{Name: c.VolumeMounts[0].Name, MountPath: dir}))
 	c.Command, c.Args = plan.Command(), c.literals(plan.Args())
 	d.inits = append(d.inits, c)
-	d.step("link %s into %s with init container %s", enumerate(names), dir, c.Name)
+	d.step("symlink %s into %s", enumerate(names), dir)
 }
 
 // addLinkTargets mounts each volume that is linked to. If that would show the app

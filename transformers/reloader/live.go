@@ -21,7 +21,7 @@ func (j job) live(known map[string]app) {
 		a := known[failed.Name()]
 		reason := fmt.Sprintf("container %s cannot reload: %v", failed.Name(), err)
 		if a.Named && (a.Strategy == StrategyLive || a.profile.Reload.By != apps.ByRestart) {
-			j.decline(failed.Value, reason, remedyFor(err, "change that, or ask for restart instead"))
+			j.decline(failed.Value, reason, remedyFor(err, "change that, or set strategy: restart to restart the pods instead"))
 			return
 		}
 		if remedy := remedyFor(err, ""); remedy != "" {
@@ -81,7 +81,7 @@ func (j job) reportLive(d *podPlan, all usage, reasons []string) {
 		faults = append(faults, fmt.Sprintf("container %s does not reload %s", m.Name(), enumerate(config)))
 		if note := m.app.setup.Reload.Note; note != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)
-			d.step("note that %s", note)
+			d.note(note)
 		}
 	}
 	j.fix(d, d.reloading()[0].Value, strings.Join(append(faults, reasons...), "; "))

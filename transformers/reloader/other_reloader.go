@@ -125,7 +125,7 @@ func (d *podPlan) checkReloader(name string, other otherReloader, known map[stri
 		return f, true
 	}
 	if len(s.Added) > 0 && s.Reload.Note != "" {
-		d.step("note that %s", s.Reload.Note)
+		d.note(s.Reload.Note)
 	}
 	if moved {
 		f.RestsOn = rule.AllPods
@@ -133,6 +133,7 @@ func (d *podPlan) checkReloader(name string, other otherReloader, known map[stri
 			f.Severity, f.Suggestion = rule.Warning, true // something else may answer on that port
 		}
 	}
+	f.Message = d.withNotes(f.Message)
 	f.Remedy, f.Fix = strings.Join(d.steps, "; "), slices.Concat(sidecar.syncStart(), m.syncStart())
 	return f, true
 }

@@ -37,7 +37,7 @@ type podPlan struct {
 	unfilled        []string         // the sources with variables whose values it cannot cover
 	dropped         []manifest.Value // the chart's checksums
 	guards          []manifest.Edit  // what an exported patch must check
-	steps           []string         // the changes, in the user's words
+	steps, notes    []string         // the changes, in the user's words
 }
 
 // A podContainer is one of the pod's own containers.

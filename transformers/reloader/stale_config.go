@@ -142,7 +142,7 @@ func (j job) hintAtProfile(d *podPlan) bool {
 
 func (j job) fix(d *podPlan, at manifest.Value, fault string) {
 	if len(d.unhashed) > 0 {
-		d.step("note that no checksum covers %s without reload.hashSecrets", enumerate(d.unhashed))
+		d.note("no checksum covers " + enumerate(d.unhashed) + " without reload.hashSecrets")
 	}
 	if len(d.steps) == 0 {
 		d.step("remove what is no longer needed")
@@ -152,7 +152,7 @@ func (j job) fix(d *podPlan, at manifest.Value, fault string) {
 	}
 	j.Report(rule.Finding{
 		Severity: rule.Info, Requested: j.named(), At: at,
-		Message: fault, Remedy: strings.Join(d.steps, "; "), Fix: d.edits(),
+		Message: d.withNotes(fault), Remedy: strings.Join(d.steps, "; "), Fix: d.edits(),
 	})
 	if len(d.unfilled) > 0 {
 		j.Report(rule.Finding{

@@ -92,7 +92,7 @@ func (d *podPlan) moveConfig(m *podContainer) error {
 		d.undoOf(m).ImageArgs = m.app.setup.Layout.DefaultArgs
 	}
 	m.command, m.args, m.mounts[i] = moved.command, moved.args, d.asDirectory(m, movedDir, m.mounts[i:i+1:i+1])
-	d.step("mount %s at %s, and point container %s there", from, to, m.Name())
+	d.step("mount %s at %s, and point %s there", from, to, m.Name())
 	var err error
 	m.app.setup, err = setup.New(m.app.profile, m.view(), m.app.Request, d.configs)
 	return err

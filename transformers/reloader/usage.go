@@ -25,8 +25,8 @@ type use struct {
 }
 
 const (
-	bySubPath = "comes through a subPath mount, which never updates"
-	notReread = "is not known to be read again after start-up"
+	bySubPath = "is mounted with subPath, which never updates"
+	notReread = "may be read only at start-up"
 )
 
 type sourceKey struct {
@@ -174,9 +174,9 @@ func (all usage) requireLive(m *podContainer) error {
 	case frozen.frozen == bySubPath && mattersMost && m.app.setup.RefusesSymlink(frozen.Path):
 		return fmt.Errorf("%s must stay a subPath mount, since %s may refuse a symbolic link", frozen, m.app.setup.Title)
 	case frozen.frozen == bySubPath && mattersMost:
-		return refusal{fmt.Sprintf("%s %s", frozen, bySubPath), "give the file a directory mount of its own, or set replaceDirs or linkDir in reload.targets"}
+		return refusal{fmt.Sprintf("%s %s", frozen, bySubPath), "mount it as a directory, or set replaceDirs or linkDir in reload.targets"}
 	case frozen.frozen == notReread:
-		return refusal{fmt.Sprintf("%s %s", frozen, notReread), "if it is, set watch in reload.targets"}
+		return refusal{fmt.Sprintf("%s %s", frozen, notReread), "if the app rereads it, set watch in reload.targets"}
 	}
 	return fmt.Errorf("%s %s", frozen, all.why(*frozen))
 }

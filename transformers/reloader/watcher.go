@@ -45,11 +45,11 @@ func (d *podPlan) watcher(m *podContainer, name string, dirs []string, extra []m
 	// The profile's check is made of the app's arguments, and must expand as they do.
 	c.Command, c.Args = w.Command(), append(c.literals(w.Args()), ownCheck...)
 
-	memory, action := smallMemory, "sends"
+	memory := smallMemory
 	if len(w.Check)+len(ownCheck) > 0 {
-		memory, action = checkMemory, "checks the config and sends"
+		memory = checkMemory
 	}
-	d.step("add sidecar %s, which %s %s to %q, and set shareProcessNamespace", name, action, w.Signal, w.Process)
+	d.step("add sidecar %s to send %s to %s; set shareProcessNamespace", name, w.Signal, w.Process)
 	err := d.customize(&c, m, memory)
 	return c, err
 }

@@ -67,13 +67,13 @@ func (s state) protected(whole bool) bool {
 func (s state) protection(whole bool) string {
 	switch {
 	case s.applier == source.Flux:
-		return "the annotation " + kube.FluxPruneKey + ": disabled"
+		return kube.FluxPruneKey + ": disabled"
 	case s.applier == source.Helm:
-		return "the annotation " + kube.ResourcePolicyKey + ": keep"
+		return kube.ResourcePolicyKey + ": keep"
 	case s.applier == source.ArgoCD && whole:
-		return "the annotation " + kube.ArgoOptionsKey + ": Delete=false"
+		return kube.ArgoOptionsKey + ": Delete=false"
 	case s.applier == source.ArgoCD:
-		return "the annotation " + kube.ArgoOptionsKey + ": Prune=false"
+		return kube.ArgoOptionsKey + ": Prune=false"
 	}
-	return "an annotation against pruning"
+	return "a no-prune annotation"
 }

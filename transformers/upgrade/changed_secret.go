@@ -119,7 +119,7 @@ func (h *history) regenerated(p *rule.Pass, r regeneration, together []regenerat
 	f := rule.Finding{
 		Severity: rule.Warning,
 		At:       dataField(r.after.own, r.keys[0]),
-		Message:  "the upgrade changes " + phrase.ListUpTo(4, r.keys) + ", which the chart seems to generate, and the app may still expect the previous value",
+		Message:  "the upgrade changes " + phrase.ListUpTo(4, r.keys) + ", which the chart seems to generate; the app may need the old value",
 		Remedy:   "set the previous value in the chart's values, or use an existing Secret",
 	}
 	if r.varying != nil {

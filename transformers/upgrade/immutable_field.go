@@ -54,7 +54,7 @@ func (h *history) refused(p *rule.Pass, c change, r refusal) rule.Finding {
 func (h *history) keep(p *rule.Pass, c change, r refusal) (edits []manifest.Edit, with string) {
 	kind, field := kube.KindOf(c.after.Object), r.after.Path().String()
 	if kind == crdKind && field == "spec.versions" {
-		return c.keepStoredVersions(), ", as a version that is not served"
+		return c.keepStoredVersions(), ", with served: false"
 	}
 	edits = c.restore(r.before, r.after)
 	var more []manifest.Edit
@@ -79,7 +79,7 @@ func (h *history) keep(p *rule.Pass, c change, r refusal) (edits []manifest.Edit
 		with = ", with the pod labels and the selectors that must agree"
 	case field == "spec.serviceName":
 		more, ok = h.keepGoverningService(p, c)
-		with = ", and so the pods' DNS names: check any config that uses the new ones"
+		with = ", and check config for the new DNS names"
 	case field == "spec.volumeClaimTemplates":
 		more, ok = c.keepMounts()
 	}
@@ -176,12 +176,12 @@ func (c change) recreation(r refusal) string {
 	_, isWorkload := kube.AsWorkload(c.after.Object)
 	switch key := r.after.Key(); {
 	case isWorkload && (key == "strategy" || key == "updateStrategy"):
-		return "set the type on the live object with kubectl patch, and rollingUpdate to null; recreating it would stop all its pods"
+		return "kubectl patch the live object to the new type and rollingUpdate: null; recreating it would stop all its pods"
 	case kind == crdKind && key == "versions":
-		return "migrate the stored objects and clear status.storedVersions first; recreating the CRD " + cost
+		return "migrate its objects and clear status.storedVersions; recreating the CRD " + cost
 	case cost != "":
 	case kind == jobKind && c.after.applier != source.Helm && c.after.applier != source.Kubectl:
-		cost = "runs it again; --accept immutable-job leaves that to Flux or Argo CD"
+		cost = "runs it again; see --accept immutable-job"
 	case kind == jobKind || kind == podKind:
 		cost = "runs it again"
 	case kind == kube.StatefulSetKind && key != "selector":

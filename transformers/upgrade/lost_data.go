@@ -106,9 +106,9 @@ func loss(s state, at manifest.Value) rule.Finding {
 func twoCommits(s state, whole bool) string {
 	const meant = kube.IgnoreAnnotation + ": lost-data"
 	if kube.KindOf(s.Object) == kube.StatefulSetKind && !deletesClaims(s.Object) {
-		return "move the data, commit the annotation " + meant + " on the old object, and then this change"
+		return "move the data, and first commit " + meant + " on the old object"
 	}
-	return "first commit " + s.protection(whole) + " on the old object, or " + meant + " if it should go, and then this change"
+	return "first commit " + s.protection(whole) + " on the old object, or " + meant + " to let it go"
 }
 
 // units knows what becomes of a previous object that no unit has any more.
@@ -158,7 +158,7 @@ func (u units) reportGone(p *rule.Pass, s state) {
 	}
 	now := u.current[s.unit.ID]
 	f := loss(s, s.own.Outline().Get("metadata", "name"))
-	f.Message, f.Remedy = "the upgrade drops this, so ", twoCommits(s, now == nil)
+	f.Message, f.Remedy = "the upgrade removes this object, so ", twoCommits(s, now == nil)
 	if now == nil {
 		f.Message = s.unit.ID.Ref.String() + " is gone, so "
 	}
@@ -177,7 +177,7 @@ func (u units) reportGone(p *rule.Pass, s state) {
 
 func (u units) reportRenamed(p *rule.Pass, c change) {
 	f := loss(c.before, c.after.own.Get("metadata", "name"))
-	f.Message, f.Remedy = "the upgrade renames this from "+c.before.Name+", so ", twoCommits(c.before, u.current[c.before.unit.ID] == nil)
+	f.Message, f.Remedy = "the upgrade renames this object from "+c.before.Name+", so ", twoCommits(c.before, u.current[c.before.unit.ID] == nil)
 	switch now := u.current[c.before.unit.ID]; {
 	case now != nil && now.Fault != nil:
 		return
@@ -190,7 +190,7 @@ func (u units) reportRenamed(p *rule.Pass, c change) {
 		f.Message += "the pods start with an empty volume, and the old one is orphaned"
 	}
 	if keeping(&f, c, keepName(p, c)) {
-		f.Remedy = "keep the name " + c.before.Name + ", also in what refers to it (otherwise " + f.Remedy + ")"
+		f.Remedy = "keep the name " + c.before.Name + " everywhere (otherwise " + f.Remedy + ")"
 	}
 	p.Report(f)
 }

@@ -73,11 +73,11 @@ func TestARepositorysUnitsAreJudgedByTheirAppliers(t *testing.T) {
 		before, after units
 		want          string
 	}{
-		"a dropped claim":                   {units{k("a", claim)}, units{k("a", "")}, "error lost-data: the upgrade drops this, so Flux will"},
+		"a dropped claim":                   {units{k("a", claim)}, units{k("a", "")}, "error lost-data: the upgrade removes this object, so Flux will"},
 		"pruning is switched off with it":   {units{k("a", claim)}, units{k("a", "", noPrune)}, ""},
 		"commonMetadata protected it":       {units{k("a", claim, protectAll)}, units{k("a", "")}, ""},
 		"protection comes too late":         {units{k("a", claim)}, units{k("a", "", protectAll)}, "error lost-data"},
-		"Helm always prunes":                {units{release(claim)}, units{release("", noPrune)}, "error lost-data: the upgrade drops this, so Helm will"},
+		"Helm always prunes":                {units{release(claim)}, units{release("", noPrune)}, "error lost-data: the upgrade removes this object, so Helm will"},
 		"it moves to another unit":          {units{k("a", claim)}, units{k("a", ""), k("b", claim)}, ""},
 		"it moves and changes":              {units{k("a", claim)}, units{k("a", ""), k("b", faster)}, "error immutable-field"},
 		"another unit has it too":           {units{k("a", claim), k("b", claim)}, units{k("a", ""), k("b", claim)}, ""},

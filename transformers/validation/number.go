@@ -38,7 +38,7 @@ func (c *checker) quote(f *finding, v manifest.Value) {
 		if written.Type() == manifest.Int {
 			example = "0022 as 18"
 		}
-		f.Message += fmt.Sprintf("; %s may have respelt it (it prints %s)", tool, example)
+		f.Message += fmt.Sprintf("; %s may have reformatted it (it prints %s)", tool, example)
 		f.suggest("write "+c.showDigits(v, text), v.Quote())
 	}
 }

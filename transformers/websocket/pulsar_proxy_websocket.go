@@ -41,8 +41,8 @@ func (x proxy) warn(p *rule.Pass) {
 		Severity: rule.Warning,
 		At:       x.sidecarSwitch(),
 		Message:  proxyFault,
-		Remedy: fmt.Sprintf("serve websockets from the proxy itself, as a pulsarProxies entry with websocket: %s does; "+
-			"or add one with websocket: %s, to repair the probes as pods are created", RemedyEmbedded, RemedyAdmissionPolicy),
+		Remedy: fmt.Sprintf("serve websockets from the proxy itself (in pulsarProxies, websocket: %s), "+
+			"or repair the probes at admission (websocket: %s)", RemedyEmbedded, RemedyAdmissionPolicy),
 		RestsOn: rule.Absence,
 	}
 	port, known := x.webPort()

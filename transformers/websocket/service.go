@@ -62,7 +62,7 @@ func (u unexposedPort) report(p *rule.Pass) {
 	f := rule.Finding{
 		Severity: rule.Warning,
 		At:       service.Get("spec", "ports"),
-		Message:  fmt.Sprintf("container %s of %s serves websockets on port %d (%s), which is on no Service", u.container.Name(), w, u.Port, u.evidence),
+		Message:  fmt.Sprintf("no Service exposes websocket port %d of %s (%s)", u.Port, w, u.evidence),
 		RestsOn:  rule.Absence,
 		Evidence: append([]*manifest.Object{w.Object}, u.sources...),
 	}
@@ -90,15 +90,15 @@ func (u unexposedPort) report(p *rule.Pass) {
 func (u unexposedPort) doubt(p *rule.Pass, service kube.Service, internal []kube.Service) string {
 	switch {
 	case len(internal) == 0:
-		return fmt.Sprintf(", and this %s Service is open to the outside", service.Type())
+		return fmt.Sprintf(", but this %s Service is external", service.Type())
 	case len(internal) > 1:
-		return ", and several could carry it: " + namesOf(internal)
+		return ", and several Services could: " + namesOf(internal)
 	case u.name == "" && !u.pod.all.allListen(p, service, u.listener):
-		return ", and this Service also selects pods that may not serve it"
+		return ", but this Service also selects other pods"
 	}
 	for _, c := range u.pod.others() {
 		if u.entry == "" && u.pod.mentions(c, u.Port) && slices.ContainsFunc(p.ServicesOf(u.pod.Workload), func(s kube.Service) bool { return targets(s, c) }) {
-			return fmt.Sprintf(", but container %s names that port and may be a proxy that clients must pass", c.Name())
+			return fmt.Sprintf(", but container %s may be a proxy in front of it", c.Name())
 		}
 	}
 	return ""

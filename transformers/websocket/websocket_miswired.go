@@ -103,7 +103,7 @@ func (d declaredPort) checkAgainstApp(p *rule.Pass) {
 	case known && (!listens || l != d.Listener):
 		actual = s.String()
 	case known && s.Websockets == app.WebsocketsOff:
-		actual = fmt.Sprintf("%s serves none, since %s", s.Name, s.WebsocketEvidence)
+		actual = fmt.Sprintf("%s has websockets off: %s", s.Name, s.WebsocketEvidence)
 	default:
 		return
 	}
@@ -111,7 +111,7 @@ func (d declaredPort) checkAgainstApp(p *rule.Pass) {
 		Severity: rule.Warning,
 		At:       d.container.Value,
 		Message:  d.statement() + ", but " + actual,
-		Remedy:   "correct the entry or the app's config; the entry is followed",
+		Remedy:   "correct the entry or the app's config; until then chartmend follows the entry",
 		RestsOn:  rule.Absence,
 		Evidence: s.Sources,
 	})

@@ -78,7 +78,7 @@ func (d declaredPort) wireContourTLS(p *rule.Pass, port kube.ServicePort) {
 func (d declaredPort) allSpeakTLS(p *rule.Pass, at manifest.Value, backends []kube.RouteBackend) bool {
 	plain := slices.ContainsFunc(backends, func(b kube.RouteBackend) bool { return !d.all.backendSpeaksTLS(p, b) })
 	if plain {
-		d.warnNoTLS(p, at, "this annotation would also apply to backends that are not known to speak TLS",
+		d.warnNoTLS(p, at, "its annotation would affect other backends too",
 			fmt.Sprintf("give the websocket port its own %s", at.Object().Kind))
 	}
 	return !plain
@@ -101,5 +101,5 @@ func (d declaredPort) includeTLS(p *rule.Pass, at manifest.Value, item string) {
 }
 
 func (d declaredPort) warnNoTLS(p *rule.Pass, at manifest.Value, reason, remedy string) {
-	d.warn(p, at, fmt.Sprintf("%s, but %s cannot be told to speak TLS to it: %s", d.statement(), d.entry.Edge, reason), remedy)
+	d.warn(p, at, fmt.Sprintf("%s, but %s cannot be set to use TLS: %s", d.statement(), d.entry.Edge, reason), remedy)
 }

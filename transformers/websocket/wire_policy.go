@@ -32,7 +32,7 @@ func (d declaredPort) wirePolicies(p *rule.Pass) {
 			return
 		}
 	}
-	d.warnMissing(p, w.Namespace, policies[0].Get("spec", "ingress"), message+", and no rule for another of its ports shows who may connect",
+	d.warnMissing(p, w.Namespace, policies[0].Get("spec", "ingress"), message+", and the allowed peers are unknown",
 		fmt.Sprintf("add an ingress rule for port %d", d.Port))
 }
 

@@ -55,7 +55,7 @@ func New(p apps.Profile, c Container, r Request, cache Cache) (*Setup, error) {
 	case p.Reload.By == apps.ByRestart:
 		return nil, errors.New(p.Reload.Reason)
 	case reason != "" && !r.Named:
-		return nil, fmt.Errorf("%s, so it reloads only when a target or the annotation names its profile", reason)
+		return nil, fmt.Errorf("%s, so you must name its profile", reason)
 	case s.launch.Hidden != "" && (!r.Named || p.Reload.By == apps.ByWatch):
 		return nil, s.errHidden()
 	}
