@@ -146,3 +146,25 @@ func TestABaseExportsOnlyWhatIsProvenOrAccepted(t *testing.T) {
 		assert.Contains(t, read(t, "base/mend/kustomization.yaml"), "op: remove")
 	}
 }
+
+func TestAFileThatWasLeftOutMayHoldTheMissingPort(t *testing.T) {
+	pod := func(name, app, port string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata: {name: " + name + ", labels: {app: " + app + "}}\n" +
+			"spec:\n  containers: [{name: app, image: web, ports: [{name: " + port + ", containerPort: 8080}]}]\n"
+	}
+	app := pod("web", "web", "web") + "---\napiVersion: v1\nkind: Service\nmetadata: {name: web}\n" +
+		"spec: {selector: {app: web}, ports: [{name: http, port: 8080, targetPort: http}]}\n"
+	for name, c := range map[string]struct{ sibling, input, want string }{
+		"a pod that is selected too": {pod("proxy", "web", "http"), "app.yaml", "the input lacks other.yaml"},
+		"a template":                 {"{% if proxy %}\n" + pod("proxy", "web", "http") + "{% endif %}\n", ".", "the template other.yaml"},
+		"another app":                {pod("shop", "shop", "http"), "app.yaml", "1 fixable"},
+		"another version":            {app + "---\n" + pod("proxy", "web", "http"), "app.yaml", "1 fixable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolder(t, map[string]string{"app.yaml": app, "other.yaml": c.sibling})
+			got := run("", "check", c.input).stdout
+			assert.Contains(t, got, c.want)
+			assert.Equal(t, c.want != "1 fixable", strings.Contains(got, "--accept unresolved-target-port"))
+		})
+	}
+}

@@ -90,7 +90,7 @@ func (u *Unit) changedElsewhere(loose, listed []*manifest.Object) string {
 			}
 		}
 	}
-	return ""
+	return u.leftOut(loose)
 }
 
 // deployable returns the objects that are bound for a cluster, and the folder of
