@@ -55,6 +55,8 @@ func (s HelmRelease) MergeValues(release *manifest.Object, find Finder, as func(
 		var err error
 		switch {
 		case !ok && from.Optional && !expected:
+		case !ok && found != nil && found.Get("binaryData").Has(key): // kustomize puts a UTF-16 file there
+			err = fmt.Errorf("Flux does not read %s from binaryData; save that file as UTF-8", key) //nolint:staticcheck // a name
 		case !ok && len(data) > 0: // a controller fills one that has no keys
 			err = fmt.Errorf("there is no key %s", key)
 		case !ok:
