@@ -31,9 +31,9 @@ var loadRestrictors = []string{types.LoadRestrictionsRootOnly.String(), types.Lo
 func (b *buildFlags) registerBuild(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&b.kustomization, "kustomize", "k", "", "build the kustomization in `DIR` as the input")
-	flags.BoolVar(&b.enableHelm, "enable-helm", false, "with -k, inflate helmCharts through the helm on PATH")
-	flags.StringSliceVar(&b.apiVersions, "api-versions", nil, "with --enable-helm, tell charts that the cluster has `API`, such as monitoring.coreos.com/v1")
-	flags.StringVar(&b.loadRestrictor, "load-restrictor", "", "with -k, `MODE` LoadRestrictionsNone lets a kustomization load files from outside its folder")
+	flags.BoolVar(&b.enableHelm, "enable-helm", false, "with -k or --repo, inflate helmCharts through the helm on PATH")
+	flags.StringSliceVar(&b.apiVersions, "api-versions", nil, "with --repo or --enable-helm, tell charts that the cluster has `API`, such as monitoring.coreos.com/v1")
+	flags.StringVar(&b.loadRestrictor, "load-restrictor", "", "with -k, set `MODE` to LoadRestrictionsNone to allow files outside the folder")
 	complete(cmd, "load-restrictor", completeWords(loadRestrictors...))
 	_ = cmd.MarkFlagDirname("kustomize")
 }

@@ -189,7 +189,7 @@ func TestAFieldThatAPatchNeedsIsNotRenamed(t *testing.T) {
 	inFolder(t, map[string]string{
 		"kustomization.yaml": "resources: [chart.yaml]\n" + patchOfWeb(`{"op": "remove", "path": "/spec/restartPolicyy"}`), "chart.yaml": misspelt,
 	})
-	assert.Contains(t, run("", "check", ".").stdout, "a patch in kustomization.yaml expects this")
+	assert.Contains(t, run("", "check", ".").stdout, "a patch in kustomization.yaml may mend this")
 }
 
 func TestThePatchOfAnotherCopyHoldsNothingBack(t *testing.T) {

@@ -39,6 +39,9 @@ or, with -o markdown, to the top of a pull request's comment.`,
 	}
 	o.register(cmd)
 	cmd.Long, _, _ = strings.Cut(cmd.Long, repoHelp)
+	for _, unusable := range []string{"kustomize", "load-restrictor"} {
+		_ = cmd.Flags().MarkHidden(unusable)
+	}
 	cmd.Flags().StringVarP(&o.format, "output", "o", "yaml", "print as `FORMAT`: yaml or json; with --against, markdown")
 	cmd.Flags().BoolVar(&o.showSecrets, "show-secrets", false, "print what comes from Secrets too")
 	complete(cmd, "output", completeWords(renderFormats...))

@@ -40,7 +40,7 @@ func (o *repoOptions) register(cmd *cobra.Command) {
 	cmd.Long += repoHelp
 	flags := cmd.Flags()
 	flags.StringVar(&o.dir, "repo", "", "take the GitOps repository in `DIR` as the input")
-	flags.StringVar(&o.cluster, "cluster", "", "with --repo, only the cluster that reports call `NAME`")
+	flags.StringVar(&o.cluster, "cluster", "", "with --repo, only the cluster `NAME`, such as clusters/staging")
 	flags.StringVar(&o.helm.Charts, "charts", "", "with --repo, use the charts in `DIR` instead of pulling them")
 	flags.BoolVar(&o.helm.Offline, "offline", false, "with --repo, pull no chart")
 	flags.DurationVar(&o.helm.Timeout, "helm-timeout", helm.DefaultTimeout, "with --repo, stop a render or a pull after `DURATION`")

@@ -25,11 +25,12 @@ With no command it is a filter from stdin to stdout, for kustomize, kpt, Helm an
 pipes: a ResourceList gives a ResourceList, and a plain stream a plain stream.
 
 Exit codes: 0 done; 1 a request was not met, or a check did not pass; 2 unusable
-input, config or arguments.`,
-		Example: `  chartmend diff --repo .
+input, config or arguments; 130 interrupted.`,
+		Example: `  chartmend check --repo .
+  chartmend fix -w --repo .
+  chartmend render --repo . --against origin/main
   helm template web ./chart | chartmend diff --for flux --namespace web
-  helm template web ./chart | chartmend --reload | kubectl apply -f -
-  chartmend fix -w rendered/`,
+  helm template web ./chart | chartmend --reload | kubectl apply -f -`,
 		Args:          rootArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,

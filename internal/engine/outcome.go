@@ -52,7 +52,7 @@ func (t *turn) holdBack(f *Finding, reported rule.Finding) bool {
 	if f.Accepted = why != "" || reported.Suggestion; f.Accepted && !t.accepts(f.Rule, f.Object) {
 		f.Accepted = false
 		if hold := t.held(f, changes); hold.Reason != "" && !hold.Suggestion { // to accept it would not help
-			f.Remedy += "; do it by hand, since " + hold.Reason
+			f.Remedy += "; chartmend cannot write that, since " + hold.Reason
 		} else if err == nil {
 			f.Outcome = Suggested
 		}
@@ -73,7 +73,7 @@ func (t *turn) holdBack(f *Finding, reported rule.Finding) bool {
 	if hold.Suggestion {
 		f.Outcome, f.Message = Suggested, f.Message+" (not repaired by default: "+hold.Reason+")"
 	} else {
-		f.Remedy += "; do it by hand, since " + hold.Reason
+		f.Remedy += "; chartmend cannot write that, since " + hold.Reason
 	}
 	if f.Severity == rule.Info {
 		f.Severity = rule.Warning
