@@ -1,6 +1,9 @@
 package hosts_test
 
 import (
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,6 +46,27 @@ func TestHelmPostRenders(t *testing.T) {
 		assert.Contains(t, rendered, "# Source: edge/templates/feed.yaml")
 		assert.NotContains(t, rendered, "postrenderer.helm.sh")
 	})
+}
+
+func TestTheManualsStepsForHelm4WorkAsPrinted(t *testing.T) {
+	t.Parallel()
+	page := rig.Read(t, rig.Root(t, "docs", "hosts.md"))
+	steps := regexp.MustCompile("(?s)```sh\n(helm plugin install .*?)```").FindStringSubmatch(page)
+	besideHelm3 := regexp.MustCompile("`(export HELM_[^`]*)`").FindStringSubmatch(page)
+	require.NotNil(t, steps)
+	require.NotNil(t, besideHelm3)
+	for _, first := range []string{"", besideHelm3[1] + "\n"} {
+		clone, home := filepath.Join(example(t, "helm"), "..", ".."), t.TempDir()
+		asNewUser := func(program, script string) *rig.Cmd {
+			return shell(t, clone, "unset HELM_DATA_HOME HELM_PLUGINS XDG_DATA_HOME\n"+script).Env("HOME="+home).OnPath("helm", rig.Tool(t, program))
+		}
+
+		_, rendered, _ := strings.Cut(asNewUser("helm", first+steps[1]).Output(), "---\n")
+
+		assertWorkloadsRepaired(t, rendered, "edge")
+		complaint := asNewUser("helm3", "helm template edge examples/charts/edge").Run().Stderr
+		assert.Equal(t, first == "", complaint != "", complaint)
+	}
 }
 
 func TestHelmPipeReachesCRDs(t *testing.T) {

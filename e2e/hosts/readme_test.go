@@ -36,7 +36,6 @@ func TestTheReadmesCommandsWorkInAClone(t *testing.T) {
 	}
 
 	assert.Contains(t, output["make demo"], "3 fixable")
-	assert.Contains(t, output["chartmend diff"], "postRenderers")
 	assert.Contains(t, output["chartmend diff"], "probe-tls-mismatch")
 	assertChartRepaired(t, rig.Read(t, dir, "edge.yaml"), "edge")
 }

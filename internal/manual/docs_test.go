@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/chartmend/chartmend/internal/cli"
 	"github.com/chartmend/chartmend/internal/config"
 	"github.com/chartmend/chartmend/internal/rule/ruletest"
 	"github.com/chartmend/chartmend/transformers"
@@ -91,15 +90,14 @@ type schema struct {
 	Items      *schema
 }
 
-// undocumented returns the paths of the keys that no page names in code: as `key`, or at the end of a `path.to.key`.
-// Below the first level, the page must also name the key above it.
+// undocumented returns the paths of the keys that no page documents.
 func (s schema) undocumented(pages []string, path ...string) (missing []string) {
 	if s.Items != nil {
 		return s.Items.undocumented(pages, path...)
 	}
 	for key, inner := range s.Properties {
 		path := append(slices.Clip(path), key)
-		if !slices.ContainsFunc(pages, func(page string) bool { return names(page, key) && names(page, path[max(0, len(path)-2)]) }) {
+		if !slices.ContainsFunc(pages, func(page string) bool { return documents(page, path) }) {
 			missing = append(missing, strings.Join(path, "."))
 		} else if !slices.Contains([]string{"resources", "volumeMounts", "target", "exclude", "protect"}, key) { // Kubernetes' and kustomize's own types
 			missing = append(missing, inner.undocumented(pages, path...)...)
@@ -108,6 +106,18 @@ func (s schema) undocumented(pages []string, path ...string) (missing []string) 
 	return missing
 }
 
+// documents wants a top-level key in the table of keys, and any other on a page that shows the key above it.
+func documents(page string, path []string) bool {
+	if len(path) == 1 {
+		_, table, _ := strings.Cut(page, "| Key | Flag | Meaning |")
+		table, _, _ = strings.Cut(table, "\n\n")
+		return names(table, path[0])
+	}
+	above := path[len(path)-2]
+	return names(page, path[len(path)-1]) && (names(page, above) || strings.Contains(page, " "+above+":"))
+}
+
+// names reports whether a page has the key as code, alone or in a path.
 func names(page, key string) bool {
 	return regexp.MustCompile("`([\\w\\[\\]]+\\.)*" + key + "[`:.\\[]").MatchString(page)
 }
@@ -127,15 +137,4 @@ func TestTheManualNamesEveryConfigKey(t *testing.T) {
 	// The check can fail: one is a common word in the manual, and the other a key of another section.
 	spec.Properties["json"], spec.Properties["openPorts"].Items.Properties["hashSecrets"] = schema{}, schema{}
 	assert.Subset(t, spec.undocumented(pages), []string{"json", "openPorts.hashSecrets"})
-}
-
-func TestTheReadmeShowsRealOutput(t *testing.T) {
-	shown := ruletest.Blocks(texts(t, ".md")["README.md"], "console")
-	require.NotEmpty(t, shown)
-	for _, block := range shown {
-		command, want, _ := strings.Cut(block, "\n")
-		var output strings.Builder
-		cli.Main(strings.Fields(strings.TrimPrefix(command, "$ chartmend")), nil, &output, &output)
-		assert.Equal(t, want, output.String())
-	}
 }

@@ -5,13 +5,23 @@ import (
 	"os"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/chartmend/chartmend/internal/cli"
 	"github.com/chartmend/chartmend/internal/helm"
 )
 
-func TestMain(m *testing.M) {
-	helm.ServeIfWorker()
-	if err := os.Chdir("../.."); err != nil { // paths are from the repository's root
+type fromRoot struct{ *testing.M }
+
+func (m fromRoot) Run() int {
+	if err := os.Chdir("../.."); err != nil {
 		log.Fatal(err)
 	}
-	os.Exit(m.Run())
+	return m.M.Run()
+}
+
+// TestMain puts this program on PATH as chartmend.
+func TestMain(m *testing.M) {
+	helm.ServeIfWorker()
+	testscript.Main(fromRoot{m}, map[string]func(){"chartmend": func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
 }
