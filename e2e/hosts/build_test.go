@@ -47,17 +47,15 @@ func TestKustomizeFlagGivesWhatAPipeFromKustomizeGives(t *testing.T) {
 func TestKustomizeFlagNamesWhatABuildLacks(t *testing.T) {
 	t.Parallel()
 	need(t, "helm")
-	for name, want := range map[string]struct {
-		args  []string
-		cause string
-	}{
-		"argocd":         {nil, "--enable-helm"},
-		"kustomize-exec": {[]string{"--enable-helm"}, "kustomize build"},
-	} {
-		result := rig.Chartmend(t, append([]string{"fix", "-k", example(t, name)}, want.args...)...).Run()
+	result := rig.Chartmend(t, "fix", "-k", example(t, "argocd")).Run()
 
-		require.Equal(t, 2, result.Code, name)
-		assert.Empty(t, result.Stdout, name)
-		assert.Contains(t, result.Stderr, want.cause, name)
-	}
+	require.Equal(t, 2, result.Code)
+	assert.Empty(t, result.Stdout)
+	assert.Contains(t, result.Stderr, "--enable-helm")
+}
+
+func TestKustomizeFlagBuildsAKustomizationThatListsChartmend(t *testing.T) {
+	t.Parallel()
+	need(t, "helm")
+	assertChartRepaired(t, shell(t, example(t, "kustomize-exec"), "chartmend fix -k . --enable-helm").Output(), "edge")
 }
