@@ -16,7 +16,7 @@ import (
 )
 
 // refusals are the rules whose errors say that Flux or the server fails. Other errors are of things that apply, and do not work.
-var refusals = strings.Fields(`broken-unit removed-api unknown-kind wrong-type duplicate-entry unknown-field missing-field invalid-value
+var refusals = strings.Fields(`duplicate-key removed-api unknown-kind wrong-type duplicate-entry unknown-field missing-field invalid-value
 	invalid-name invalid-label conflicting-fields missing-volume invalid-selector invalid-crd-schema invalid-custom-resource invalid-pattern
 	port-spelling probe-success-threshold duplicate-port invalid-port-name unshielded-text unprotected-crd missing-namespace`)
 
@@ -51,8 +51,6 @@ func (f finding) stops(u unit) bool {
 		return u.holds(f.Resource)
 	case "stale-patch": // check judges a unit without our patches, and render with them
 		return u.Status == "broken"
-	case "broken-unit":
-		return false // the unit's status says so
 	}
 	// A unit that cannot be substituted has no objects to go by.
 	return f.Severity == "error" && slices.Contains(refusals, f.Rule) && (u.holds(f.Resource) || u.Status == "broken")

@@ -80,7 +80,7 @@ func startCluster(etcdPath, apiserverPath, featureGates, apis string) (*Cluster,
 			"--allow-privileged", "--disable-admission-plugins=ServiceAccount", "--enable-priority-and-fairness=false",
 			"--feature-gates="+featureGates, "--runtime-config="+apis),
 	} {
-		cmd.Dir = dir
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOGC=300", "GOMEMLIMIT=1GiB") // memory is cheaper than collecting it
 		server, err := start(cmd, dir)
 		if err != nil {
 			return nil, err

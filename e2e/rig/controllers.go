@@ -3,6 +3,7 @@ package rig
 import (
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -52,11 +53,11 @@ func FluxCluster(t testing.TB) *Cluster {
 		crds, err := filepath.Glob(filepath.Join(toolDir(), "..", "controllers", "crds", "*.yaml"))
 		require.NoError(t, err)
 		require.NotEmpty(t, crds, ".ci/install keeps the CRDs beside the controllers")
-		manifest := neverWait
+		manifests := []string{neverWait}
 		for _, path := range crds {
-			manifest += "\n---\n" + Read(t, path)
+			manifests = append(manifests, Read(t, path))
 		}
-		_, err = c.Apply(t, manifest)
+		_, err = c.Apply(t, strings.Join(manifests, "\n---\n"))
 		require.NoError(t, err)
 
 		storage, err := freeAddrs(1)
