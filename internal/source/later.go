@@ -2,7 +2,10 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -95,7 +98,11 @@ func (k *kustomizations) changedLater(dir string, flux []fluxKustomization, exce
 	for _, f := range flux {
 		built, ok := f.reaches(strings.TrimPrefix(dir, root))
 		if ok && (!exceptOurs || f.patchedByUser || slices.ContainsFunc(f.spec.Components, func(name string) bool {
-			return !isGenerated(readRegular(filepath.Join(root, built, name, "kustomization.yaml"), manifest.MaxInput))
+			component := filepath.Join(root, built, name)
+			if _, err := os.Lstat(component); errors.Is(err, fs.ErrNotExist) && filepath.IsAbs(dir) && strings.HasPrefix(name, ".") {
+				return false // as before the first export
+			}
+			return !isGenerated(readRegular(filepath.Join(component, "kustomization.yaml"), manifest.MaxInput))
 		})) {
 			return fmt.Sprintf("%s patches files of the input; %s", f.name, repoSeesAll)
 		}
