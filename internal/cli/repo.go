@@ -180,9 +180,20 @@ func (r *repository) repair(ctx context.Context, options run.Options) (*run.Resu
 		return nil, nil, err
 	}
 	placer := place.New(ctx, now, r.requests)
+	placer.Broken = sync.OnceValue(func() map[source.ID]bool { return r.brokenAsItStands(ctx) })
 	options.Placer, options.Previous, options.Accepted = placer, previous, r.requests.Accepted
 	result, err := run.Run(ctx, now.Snapshot(), r.requests.Config, options)
 	return result, placer, err
+}
+
+func (r *repository) brokenAsItStands(ctx context.Context) map[source.ID]bool {
+	broken := map[source.ID]bool{}
+	if standing, err := r.renderer.Render(ctx, r.tree, render.View{AsItStands: true}); err == nil { // it has just rendered without the patches
+		for _, u := range standing.Units {
+			broken[u.ID] = u.Status() == source.Broken
+		}
+	}
+	return broken
 }
 
 // preview works out the repairs of any input to show them, whatever the config's mode, and their diff if that is wanted.

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/mark"
 	"github.com/chartmend/chartmend/internal/rule"
+	"github.com/chartmend/chartmend/internal/source"
 	"github.com/chartmend/chartmend/transformers/verdict"
 )
 
@@ -82,15 +84,22 @@ func (pl *place) isStale() bool {
 	return len(pl.dropped()) > 0 || created < len(pl.objects) || pl.document != nil && !pl.isLast()
 }
 
+func (p *Placer) failsByPatches(u *unit) bool {
+	return p.Broken != nil && u.Status() == source.Rendered && p.Broken()[u.ID]
+}
+
 func (p *Placer) staleFinding(pl *place) engine.Finding {
 	f := engine.Finding{
 		Rule: verdict.StalePatch, Severity: rule.Error, Outcome: engine.Repaired,
-		Message: "the patches that chartmend wrote here are out of date", Remedy: "write them again",
+		Message: "the patches that chartmend wrote here are out of date", Remedy: "regenerate them",
 	}
 	switch {
 	case pl.keeps != nil:
 		f.Severity, f.Outcome = rule.Warning, engine.Reported
-		f.Message, f.Remedy = "the patches here are left as they are, since "+pl.keeps.reason, pl.keeps.remedy
+		f.Message, f.Remedy = "chartmend cannot update its patches here, since "+pl.keeps.reason, pl.keeps.remedy
+		if i := slices.IndexFunc(pl.serves, p.failsByPatches); i >= 0 {
+			f.Severity, f.Message = rule.Error, fmt.Sprintf("the patches here make %s fail, and cannot be updated, since %s", pl.serves[i].ID.Ref, pl.keeps.reason)
+		}
 	case len(pl.wanted) == 0:
 		f.Message, f.Remedy = "the patches that chartmend wrote here are not needed any more", "remove them"
 	}

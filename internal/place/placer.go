@@ -16,6 +16,9 @@ import (
 
 // A Placer serves one run over a repository, as its run.Placer.
 type Placer struct {
+	// Broken, if set, returns the units that fail with the patches as they stand. That takes a render.
+	Broken func() map[source.ID]bool
+
 	repo     *render.Repository
 	requests *Requests
 	units    []*unit

@@ -131,9 +131,9 @@ func (r *Requests) forgotten(e export.Entry, id string) *keep {
 	recorded, reload := mark.Read(e.Text).Requests, r.Config.Reload
 	switch {
 	case slices.Contains(recorded, byFile) && !r.given("config"):
-		return &keep{"its " + id + " patch was asked for with --config, and this run has none", "give that config, or remove the patch with --disable " + id}
+		return &keep{"its " + id + " patch was made with --config, which this run lacks", "pass that config, or remove the patch with --disable " + id}
 	case recorded == nil && id == reloadRule && !reload.Auto && !reload.Roll && reload.Targets == nil:
-		return &keep{"its " + id + " patch was asked for with --reload or --roll, and this run has neither", "give that flag again, or remove the patch with --reload=false"}
+		return &keep{"its " + id + " patch was made with --reload or --roll, which this run lacks", "pass that flag or set reload in chartmend.yaml; --reload=false removes the patch"}
 	}
 	return nil
 }

@@ -83,6 +83,20 @@ func TestAReleasesPatchesFromAFlagGetAWarning(t *testing.T) {
 	inEach(t, byConfig, func(t *testing.T) { inRepo(t, 0, "check --fail-on warning") })
 }
 
+func TestAKeptPatchThatFailsItsUnitIsAnError(t *testing.T) {
+	inEach(t, byFlag, func(t *testing.T) {
+		for _, site := range sites {
+			replace(t, site, "targetPort: web", "targetPort: http-web")
+		}
+		assert.Equal(t, len(sites), strings.Count(inRepo(t, 1, "check"), "error    stale-patch"))
+
+		replace(t, "chartmend.yaml", "spec:\n", "spec:\n  reload: true\n")
+		inRepo(t, 0, "fix -w")
+		inRepo(t, 0, "check --fail-on warning")
+		assertSites(t, "http-web", len(sites))
+	})
+}
+
 func TestAReleasesPatchesAreUpdated(t *testing.T) {
 	for pattern, flags := range map[string]string{byFlag: " --reload", byConfig: ""} {
 		inEach(t, pattern, func(t *testing.T) {

@@ -39,7 +39,7 @@ func (c *checker) fluxResource(compiled patterns, inRepository bool) {
 			case f.fault == missingField && !inRepository:
 				f.doubt("unless a patch of its Flux Kustomization supplies it")
 			case f.Remedy == fromChart && o.Template() == "":
-				f.Remedy = "correct it"
+				f.Remedy = "correct the value"
 			}
 		}
 	}
