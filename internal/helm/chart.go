@@ -174,7 +174,7 @@ func load(path string, without omitted) (*chartv2.Chart, error) {
 	case errors.Is(err, fs.ErrPermission): // a fault of this machine, not of the chart
 		return nil, fmt.Errorf("chart %s: %w", path, err)
 	}
-	return nil, &ChartError{Message: fmt.Sprintf("chart %s cannot be loaded: %s", path, oneLine(err.Error()))}
+	return nil, &ChartError{Unloadable: path, Message: fmt.Sprintf("chart %s cannot be loaded: %s", path, oneLine(err.Error()))}
 }
 
 // summarize covers the dependencies that are given as file://. Those in dependents led here.

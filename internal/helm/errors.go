@@ -15,7 +15,8 @@ type ChartError struct {
 	Line     int
 	Message  string // it may quote values, also those from a Secret
 
-	KubeVersion bool // the chart asks for another version of Kubernetes
+	Unloadable  string // the path of the chart, if that cannot be loaded
+	KubeVersion bool   // the chart asks for another version of Kubernetes
 }
 
 func (e *ChartError) Error() string {

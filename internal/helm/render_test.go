@@ -134,7 +134,9 @@ func TestWhatHelmFailsOnIsAChartError(t *testing.T) {
 			got, ok := errors.AsType[*ChartError](err)
 			require.True(t, ok, err)
 			assert.Regexp(t, `(^|^chart /\S+ )\Q`+test.want.Message+`\E($|: )`, got.Message)
-			assert.Equal(t, ChartError{test.want.Template, test.want.Line, got.Message, test.want.KubeVersion}, *got)
+			assert.Equal(t, name == "values.yaml", got.Unloadable != "")
+			test.want.Message, test.want.Unloadable = got.Message, got.Unloadable
+			assert.Equal(t, test.want, *got)
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/chartmend/chartmend/internal/argocd"
+	"github.com/chartmend/chartmend/internal/files"
 	"github.com/chartmend/chartmend/internal/flux"
 	"github.com/chartmend/chartmend/internal/helm"
 	"github.com/chartmend/chartmend/internal/kustomize"
@@ -15,7 +16,8 @@ import (
 // A fault is an error that knows the status which it gives a unit.
 type fault struct {
 	source.Fault
-	pointer string // into the unit's definition, unless the fault has a file
+	pointer    string // into the unit's definition, unless the fault has a file
+	unloadable string // as in helm.ChartError
 }
 
 func broken(format string, args ...any) *fault {
@@ -65,14 +67,14 @@ func faultOf(err error) *fault {
 	}
 	f := notInspected("%s", err)
 	_, noVersion := errors.AsType[*helm.NoVersionError](err)
-	_, badChart := errors.AsType[*helm.ChartError](err)
+	chart, badChart := errors.AsType[*helm.ChartError](err)
 	_, notPulled := errors.AsType[*helm.PullError](err)
 	_, stopped := errors.AsType[*helm.LimitError](err)
 	switch {
 	case noVersion:
 		f.Status, f.Remedy = source.Broken, "correct the chart's name or version"
 	case badChart:
-		f.Status, f.Remedy = source.Broken, "correct the release's values, or the chart"
+		f.Status, f.Remedy, f.unloadable = source.Broken, "correct the release's values, or the chart", chart.Unloadable
 	case notPulled:
 		f.Failed, f.Remedy = true, "log in with helm, or give --charts DIR"
 	case stopped:
@@ -84,6 +86,9 @@ func faultOf(err error) *fault {
 // fail records why a unit is not rendered.
 func (u *Unit) fail(err error) {
 	f, t := faultOf(err), u.cluster.pass.Tree
+	if f.unloadable != "" && (u.Release == nil || u.Release.source.path == "" || !within(t.top, files.RealPath(f.unloadable)) && !within(u.Release.source.path, f.unloadable)) {
+		f.Status, f.Failed, f.Remedy = source.NotInspected, true, "mend that copy of the chart" // the applier gets its own
+	}
 	f.Reason = t.Explain(f.Reason)
 	switch {
 	case f.File != "":

@@ -48,7 +48,7 @@ func newUnit(h Held, applier source.Applier) *Unit {
 		Delivery: source.Delivery{Applier: applier, Repository: true}, Destination: source.Patches,
 	}}
 	if len(h.In.Files) == 0 {
-		u.fail(notInspected("it is part of %s, which could not be built", h.In.ID.Ref).next("mend that first"))
+		u.fail(notInspected("it is part of %s, which could not be built", h.In.ID.Ref).next("see the finding about that"))
 	}
 	return u
 }
