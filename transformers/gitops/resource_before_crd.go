@@ -43,9 +43,17 @@ var resourceBeforeCRD = rule.Rule{ID: "resource-before-crd", Repository: true, R
 			f.Message = "its CRD is among the same chart's templates, so Helm refuses the first install on a fresh cluster"
 			f.Remedy = "install the CRD first, in a release or a Kustomization of its own"
 		}
+		if i := slices.IndexFunc(p.Units, mayBringCRDs); i >= 0 {
+			f.Severity, f.Message = rule.Info, f.Message+" (not certain: "+p.Units[i].ID.Ref.String()+" was not inspected)"
+		}
 		p.Report(f)
 	}
 }}
+
+// mayBringCRDs reports whether a unit that we could not see may install another's CRDs in advance.
+func mayBringCRDs(u *source.Unit) bool {
+	return len(u.Files) == 0 && u.Definition != nil && (kube.KindOf(u.Definition) == kustomizationKind || strings.Contains(u.ID.Name, "crd"))
+}
 
 // comesAfter reports whether a CRD cannot exist until a unit has been applied.
 func comesAfter(p *rule.Pass, crd *manifest.Object, u *source.Unit) bool {
