@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/chartmend/chartmend/internal/manifest"
+	"github.com/chartmend/chartmend/internal/rule"
 	"github.com/chartmend/chartmend/internal/schema"
 	"github.com/chartmend/chartmend/internal/source"
 )
@@ -65,6 +66,11 @@ func (c *checker) wrongType(v manifest.Value, t *schema.Type) {
 	switch {
 	case t.Form == schema.String && isScalar:
 		c.quote(f, v)
+		if labels := v.Parent().Path(); len(labels) == 2 && labels[1].Key == "labels" && c.delivery.Repository && (c.delivery.Applier == source.Flux || c.delivery.Applier == "") {
+			// The object is applied, and its labels may change what selects it once they arrive.
+			f.Severity, f.Suggestion = rule.Warning, true
+			f.Message = "this is " + have.String() + " and not a string, so Flux applies the object without any of its labels"
+		}
 	case t.Form == schema.Bytes && isScalar:
 		f.Remedy = "encode it in base64, and put it in quotes"
 	case have == manifest.String && spells(s, t.Form, v.Key()):
