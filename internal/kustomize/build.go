@@ -49,6 +49,8 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 	case err != nil:
 	case isKustomization:
 		data, err = b.kustomization(path, data)
+	case b.listed[path] && losesDocuments(data):
+		err = &LostDocumentsError{File: path}
 	case b.hideDuplicates && b.listed[path]:
 		data, _ = hideDuplicatesIn(data)
 	}

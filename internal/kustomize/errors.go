@@ -1,16 +1,35 @@
 package kustomize
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/manifest"
 	"github.com/chartmend/chartmend/internal/secret"
 )
+
+// A LostDocumentsError names a file of which kustomize would build the first document alone, without a word.
+type LostDocumentsError struct{ File string }
+
+func (e *LostDocumentsError) Error() string {
+	return "kustomize reads only the first document of " + e.File + ", which is not UTF-8 with LF or CRLF line endings"
+}
+
+// losesDocuments reports whether a file has several documents, but not the bytes by which kustomize splits them.
+func losesDocuments(data []byte) bool {
+	if utf8.Valid(data) {
+		return bytes.Contains(data, []byte("\r---"))
+	}
+	f, err := manifest.Parse("", data)
+	return err == nil && len(f.Documents()) > 1
+}
 
 // maskedLog masks what kustomize logs, such as the value of a var that is a map.
 type maskedLog struct {

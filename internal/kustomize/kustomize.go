@@ -116,10 +116,11 @@ func run(dir string, o Options, pastDuplicates bool) ([]byte, error) {
 		b.hideDuplicates, b.top = true, ""
 		output, err = b.output(dir)
 	}
-	if remote, ok := errors.AsType[*RemoteError](b.stopped); ok {
-		return nil, remote
-	}
+	_, remote := errors.AsType[*RemoteError](b.stopped)
+	_, lost := errors.AsType[*LostDocumentsError](b.stopped)
 	switch {
+	case remote || lost:
+		return nil, b.stopped
 	case err == nil:
 		return output, nil
 	case helmFailed:

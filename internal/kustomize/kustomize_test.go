@@ -128,6 +128,22 @@ func TestOfDuplicateKeysTheLastIsTransformedAndAllStay(t *testing.T) {
 	assert.Contains(t, string(built.Original()), "  - image: app:0\n    image: app:2\n    name: a\n  hostname: h\n")
 }
 
+func TestAFileThatKustomizeWouldCutShortIsNamed(t *testing.T) {
+	const one = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n"
+	two := one + "---\n" + strings.Replace(one, "name: a", "name: b", 1)
+	for name, save := range map[string]func(string) string{
+		"CR":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+		"UTF-16": func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" },
+	} {
+		build := func(text string) error {
+			_, err := kustomize.BuildFiles(map[string][]byte{"kustomization.yaml": []byte("resources: [all.yaml]"), "all.yaml": []byte(save(text))})
+			return err
+		}
+		require.NoError(t, build(one), name)
+		require.ErrorContains(t, build(two), "only the first document of /all.yaml", name)
+	}
+}
+
 func TestNoErrorOrLogQuotesASecret(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\n"
 	const listed = "resources: [db.yaml]\n"

@@ -248,6 +248,9 @@ func (b *Build) cause() error {
 	if remote, ok := errors.AsType[*kustomize.RemoteError](b.err); ok {
 		return remote
 	}
+	if lost, ok := errors.AsType[*kustomize.LostDocumentsError](b.err); ok {
+		return notInspected("%s", lost).in(lost.File, 1).next("save the file in that form")
+	}
 	for _, path := range b.Inputs.Resources {
 		f, err := b.pass.File(path)
 		if err != nil {
