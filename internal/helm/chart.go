@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -168,11 +169,13 @@ func load(path string, without omitted) (*chartv2.Chart, error) {
 		}
 		loaded, err = loader.LoadFiles(kept)
 	}
-	switch {
+	switch _, absent := os.Stat(path); {
 	case err == nil:
 		return loaded, nil
 	case errors.Is(err, fs.ErrPermission): // a fault of this machine, not of the chart
 		return nil, fmt.Errorf("chart %s: %w", path, err)
+	case errors.Is(err, fs.ErrNotExist) && absent == nil: // Flux leaves links out, and so installs it
+		return nil, fmt.Errorf("chart %s holds a link to a file that does not exist", path)
 	}
 	return nil, &ChartError{Unloadable: path, Message: fmt.Sprintf("chart %s cannot be loaded: %s", path, oneLine(err.Error()))}
 }
