@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	shortest = 3 // masking less would hide line numbers and words such as "on"
+	// Below this length a value is masked only where it is quoted, or line numbers and words such as "on" would go.
+	shortest = 3
 	// Below this length a value is masked only where it is a whole word.
 	shortestInsideWords = 8
 	// YAML's errors cut a value off after this many bytes.
@@ -23,16 +24,20 @@ const (
 type Values struct {
 	forms  map[string]bool // each value, as it may be quoted
 	words  map[string]bool // telling words, and pairs of words, for a value that was folded or cut
+	short  []string
 	public []string
 }
 
 // Add adds a value.
 func (v *Values) Add(value string) {
-	if value = strings.TrimSpace(value); len(value) < shortest {
-		return
-	}
 	if v.forms == nil {
 		v.forms, v.words = map[string]bool{}, map[string]bool{}
+	}
+	if value = strings.TrimSpace(value); len(value) < shortest {
+		if value != "" {
+			v.short = append(v.short, value)
+		}
+		return
 	}
 	v.forms[base64.StdEncoding.EncodeToString([]byte(value))] = true
 	v.forms[strings.ReplaceAll(value, "'", "''")] = true
@@ -75,6 +80,13 @@ func (v *Values) Mask(text string) string {
 	for form := range v.forms {
 		for _, start := range occurrences(text, form) {
 			if end := start + len(form); len(form) >= shortestInsideWords || isWholeWord(text, start, end) {
+				mark(start, end, true)
+			}
+		}
+	}
+	for _, value := range v.short {
+		for _, start := range occurrences(text, value) {
+			if end := start + len(value); start > 0 && strings.ContainsRune("\"'`=", rune(text[start-1])) && isWholeWord(text, start, end) {
 				mark(start, end, true)
 			}
 		}

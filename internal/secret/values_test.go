@@ -21,6 +21,7 @@ func TestAValueIsMaskedHoweverItIsQuoted(t *testing.T) {
 		"folded":           {"correct horse battery", "x: correct\n  horse battery\n", "x: ***\n"},
 		"one line of many": {"user: a\npass: Tr0ub4dor", "unknown anchor 'Tr0ub4dor'", "unknown anchor '***'"},
 		"after an escape":  {"abc", `"x\nabc"`, `"x\n***"`},
+		"short":            {"1", "line 1: cannot decode `1`, or a=1", "line 1: cannot decode `***`, or a=***"},
 		"as bytes":         {"", fmt.Sprintf("line %d", []byte("pw")), "line ***"},
 	} {
 		t.Run(name, func(t *testing.T) {
