@@ -93,12 +93,17 @@ func (p *Placer) staleFinding(pl *place) engine.Finding {
 		Rule: verdict.StalePatch, Severity: rule.Error, Outcome: engine.Repaired,
 		Message: "the patches that chartmend wrote here are out of date", Remedy: "regenerate them",
 	}
-	switch {
+	switch failing := slices.IndexFunc(pl.serves, p.failsByPatches); {
 	case pl.keeps != nil:
 		f.Severity, f.Outcome = rule.Warning, engine.Reported
 		f.Message, f.Remedy = "chartmend cannot update its patches here, since "+pl.keeps.reason, pl.keeps.remedy
-		if i := slices.IndexFunc(pl.serves, p.failsByPatches); i >= 0 {
-			f.Severity, f.Message = rule.Error, fmt.Sprintf("the patches here make %s fail, and cannot be updated, since %s", pl.serves[i].ID.Ref, pl.keeps.reason)
+		if failing >= 0 {
+			f.Severity, f.Message = rule.Error, fmt.Sprintf("the patches here make %s fail, and cannot be updated, since %s", pl.serves[failing].ID.Ref, pl.keeps.reason)
+		}
+	case failing >= 0:
+		f.Message = fmt.Sprintf("the patches that chartmend wrote here are out of date, and make %s fail", pl.serves[failing].ID.Ref)
+		if len(pl.wanted) == 0 {
+			f.Remedy = "remove them"
 		}
 	case len(pl.wanted) == 0:
 		f.Message, f.Remedy = "the patches that chartmend wrote here are not needed any more", "remove them"
