@@ -21,6 +21,7 @@ const (
 
 // Manage is for main. GOGC in the environment replaces its pacing, and GOMEMLIMIT its limits.
 func Manage() {
+	unmapStartup()
 	m := manager{paces: os.Getenv("GOGC") == ""}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		m.maxLive, m.refuse = maxLive, refuse
