@@ -83,8 +83,17 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if output, err := exec.Command("go", "build", "-o", b.dir, module, module+"/internal/bench/baseline").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	// The programs are unpacked, as from an archive or an image. Linux keeps a file
+	// that was just linked in larger pages, and counts those whole as resident.
+	linked := filepath.Join(b.dir, "linked")
+	for _, step := range [][]string{
+		{"go", "build", "-o", linked + "/", module, module + "/internal/bench/baseline"},
+		{"tar", "-C", linked, "-cf", linked + ".tar", "chartmend", "baseline"},
+		{"tar", "-C", b.dir, "-xf", linked + ".tar"},
+	} {
+		if output, err := exec.Command(step[0], step[1:]...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
 	}
 	fmt.Printf("%s %s/%s, %d cores. Figures are medians; ! marks a ratio that misses its goal.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, name := range names {

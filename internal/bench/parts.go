@@ -84,7 +84,7 @@ func (b *bench) growth() error {
 			}
 			commands = append(commands, b.chartmend(path, append(arguments(verb), shapeFlags[s.name]...)...))
 		}
-		b.grows(s.name, commands...)
+		b.grows(s.name, growthGoal, commands...)
 	}
 	return nil
 }
@@ -92,14 +92,16 @@ func (b *bench) growth() error {
 const growthGoal = 12
 
 // grows compares a command on an input with one on ten times as much.
-func (b *bench) grows(name string, commands ...command) {
+// It returns the growth in time.
+func (b *bench) grows(name string, goal float64, commands ...command) float64 {
 	c, err := measure(1, 4*time.Second, commands...)
 	if err != nil {
 		b.row("%s\t! %v", name, err)
-		return
+		return 0
 	}
-	b.row("%s\t%.0f\t%.0f\t%s\t%.0f\t%.0f\t%s", name, c[0].Millis, c[1].Millis, atMost(c[1].Millis/c[0].Millis, growthGoal),
+	b.row("%s\t%.0f\t%.0f\t%s\t%.0f\t%.0f\t%s", name, c[0].Millis, c[1].Millis, atMost(c[1].Millis/c[0].Millis, goal),
 		c[0].Megabytes, c[1].Megabytes, atMost(c[1].Megabytes/c[0].Megabytes, growthGoal))
+	return c[1].Millis / c[0].Millis
 }
 
 func (b *bench) memory() error {

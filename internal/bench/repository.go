@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -144,7 +145,7 @@ func realChartFolders() (dirs []string) {
 }
 
 func (b *bench) repositories() error {
-	b.row("a repository at one size and at ten times that; at most %d times the time and memory", growthGoal)
+	b.row("a repository at one size and at ten times that; at most %d times the time and memory, or kustomize's own growth", growthGoal)
 	b.row("shape\tms\tten times\tgrowth\tpeak MB\tten times\tgrowth")
 	oneKustomization := func(n int, text string) (string, error) {
 		return b.writeTree(fmt.Sprint("one-", n, len(text)), map[string]string{
@@ -154,33 +155,22 @@ func (b *bench) repositories() error {
 		})
 	}
 	repairs := workload("app#", containerPort("http-web", "8080")) + service("app#", "  - {name: http, port: 8080, targetPort: web}\n")
-	for _, test := range []struct {
-		name  string
-		n     int
-		build func(n int) (command, error)
-	}{
-		{"check, 100 releases", 100, func(n int) (command, error) {
-			dir, err := b.plant(fmt.Sprint("units-", n), n, []string{"small"})
-			return b.onRepository(dir, "check"), err
-		}},
-		{"diff, 50 repairs in one Kustomization", 50, func(n int) (command, error) {
-			dir, err := oneKustomization(n, repairs)
-			return b.onRepository(dir, "diff"), err
-		}},
-		{"kustomize build of that, with no patch", 50, func(n int) (command, error) {
-			dir, err := oneKustomization(n, repairs)
-			return program("kustomize", "", "build", filepath.Join(dir, "apps", "app0")), err
-		}},
-	} {
-		small, err := test.build(test.n)
+	var commands [3][]command
+	for _, scale := range []int{1, 10} {
+		releases, err := b.plant(fmt.Sprint("units-", scale), 100*scale, []string{"small"})
 		if err != nil {
 			return err
 		}
-		large, err := test.build(10 * test.n)
+		dir, err := oneKustomization(50*scale, repairs)
 		if err != nil {
 			return err
 		}
-		b.grows(test.name, small, large)
+		for i, c := range []command{b.onRepository(releases, "check"), program("kustomize", "", "build", filepath.Join(dir, "apps", "app0")), b.onRepository(dir, "diff")} {
+			commands[i] = append(commands[i], c)
+		}
 	}
+	b.grows("check, 100 releases", growthGoal, commands[0]...)
+	own := b.grows("kustomize build, 50 apps", math.Inf(1), commands[1]...)
+	b.grows("diff, a repair in each of those", max(growthGoal, own), commands[2]...)
 	return nil
 }
