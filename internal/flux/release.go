@@ -85,7 +85,8 @@ func (s HelmRelease) HasChartOf(other HelmRelease) bool {
 	if s.Chart == nil || other.Chart == nil {
 		return s.ChartRef != nil && other.ChartRef != nil && *s.ChartRef == *other.ChartRef
 	}
-	return s.Chart.Spec.Chart == other.Chart.Spec.Chart && s.Chart.Spec.SourceRef == other.Chart.Spec.SourceRef
+	a, b := s.Chart.Spec, other.Chart.Spec
+	return a.Chart == b.Chart && a.SourceRef == b.SourceRef && (a.Version == b.Version || a.SourceRef.Kind != "HelmRepository")
 }
 
 // InstallsCRDs reports whether the chart's crds/ folder is applied.

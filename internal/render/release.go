@@ -27,7 +27,7 @@ type Release struct {
 
 	MayHideHooks bool // the repository does not show whether they do
 
-	// ChartComesFirst says that the chart has changed since the previous state, in a branch that its source follows.
+	// ChartComesFirst says that the chart has changed since the previous state through its source, and not the HelmRelease.
 	// Unless the release was suspended, helm-controller may upgrade to it while the HelmRelease still lacks its NewPatches.
 	ChartComesFirst bool
 	NewPatches      []types.Patch
@@ -160,8 +160,7 @@ func (u *Unit) prepare() bool {
 			request.Live = before.Release.text // with placeholders, or lookup would carry a Secret's value past them
 		}
 		old, applied := before.Release.request.Chart, before.Release.Spec.Patches()
-		r.ChartComesFirst = r.source.path != "" && r.source.artifact.pinned == "" && old != nil && old.Digest() != request.Chart.Digest() &&
-			r.Spec.HasChartOf(before.Release.Spec) && !before.Release.Spec.Suspend
+		r.ChartComesFirst = old != nil && old.Digest() != request.Chart.Digest() && r.Spec.HasChartOf(before.Release.Spec) && !before.Release.Spec.Suspend
 		r.NewPatches = slices.DeleteFunc(r.Spec.Patches(), func(p types.Patch) bool { return slices.ContainsFunc(applied, p.Equals) })
 	}
 	return changed
