@@ -54,7 +54,7 @@ func TestNoErrorOfHelmThroughKustomizeQuotesASecret(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  password: "
 	const values = "  valuesInline: {db: {root: CANARY}}\n"
 	for name, c := range map[string]struct{ template, more, says string }{
-		"a template that fails with a value": {`{{ fail (print "weak: " .Values.db.root " " (b64enc .Values.db.root)) }}`, values, "weak: *** ***"},
+		"a template that fails with a value": {`{{ fail (print "weak: " .Values.db.root " " (b64enc .Values.db.root)) }}`, values, "weak: ***"},
 		"a value read as an alias":           {secret + "*{{ .Values.db.root }}", values, "unknown anchor"},
 		"debug output":                       {secret + "CANARY\n bad: [", "  debug: true\n", "YAML parse error"},
 		"a Secret that cannot be written":    {secret + "CANARY\n  1: a", "", "Secret db"},

@@ -17,13 +17,13 @@ func TestAFolderOfChartsServesHelmChartsAndTheRepositoryGainsNoChart(t *testing.
 	assert.Contains(t, r.files()["apps/chartmend/kustomization.yaml"], "value: http-web")
 }
 
-func TestHelmsErrorUnderKustomizeShowsNoValueOfAChartWithASecret(t *testing.T) {
+func TestHelmsErrorUnderKustomizeShowsNoValue(t *testing.T) {
 	t.Parallel()
 	for template, want := range map[string]string{
 		"kind: Secret\n" + `{{ fail (printf "bad address db://u:%s@db here" (.Values.password | urlquery | upper)) }}`: "bad address *** here",
 		"kind: Secret\n" + `{{ required "host is required" .Values.host }}`:                                            "host is required",
 		"kind: Secret\n" + `{{ mustFromJson (b64enc .Values.password) }}`:                                              "error calling",
-		`{{ fail (print "no mode " .Values.mode) }}`:                                                                   "no mode fast",
+		`{{ fail (print "no mode " .Values.mode) }}`:                                                                   "no mode ***",
 	} {
 		r := plant(t, web, rig.Files{
 			"charts/web/templates/fail.yaml": template,

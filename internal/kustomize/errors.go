@@ -50,7 +50,7 @@ func (l maskedLog) Write(line []byte) (int, error) {
 func (b *build) secrets() *secret.Values { return secret.InBuild(b.read, b.FileSystem.ReadFile) }
 
 // helmError returns what the helm program said, without the way that kustomize took to it. A template can
-// quote a value in any form, so where a chart makes a Secret, only the words of its templates are shown.
+// quote a value in any form, so only the words of the templates are shown.
 func (b *build) helmError(err error) error {
 	_, message, found := strings.Cut(err.Error(), "Error: ")
 	message, _, _ = strings.Cut(message, "\n\nUse --debug")
@@ -66,18 +66,14 @@ func (b *build) helmError(err error) error {
 		return errors.New(b.secrets().Mask(err.Error()))
 	}
 	var templates strings.Builder
-	packed := false
 	for _, home := range b.chartHomes {
 		_ = files.Walk(home, func(path string, entry fs.DirEntry, err error) error {
-			if packed = packed || strings.HasSuffix(path, ".tgz"); err == nil && strings.Contains(filepath.ToSlash(path), "/templates/") && !entry.IsDir() {
+			if err == nil && strings.Contains(filepath.ToSlash(path), "/templates/") && !entry.IsDir() {
 				text, _ := os.ReadFile(path) // its words are then masked
 				templates.Write(text)
 			}
 			return nil
 		})
 	}
-	if packed || templates.Len() == 0 || strings.Contains(templates.String(), "Secret") {
-		cause = secret.KnownWords(cause, templates.String())
-	}
-	return errors.New("helm: " + at + strings.TrimSpace(cause))
+	return errors.New("helm: " + at + secret.KnownWords(cause, templates.String()))
 }
