@@ -69,7 +69,7 @@ func faultOf(err error) *fault {
 	_, noVersion := errors.AsType[*helm.NoVersionError](err)
 	chart, badChart := errors.AsType[*helm.ChartError](err)
 	_, notPulled := errors.AsType[*helm.PullError](err)
-	_, stopped := errors.AsType[*helm.LimitError](err)
+	limit, stopped := errors.AsType[*helm.LimitError](err)
 	switch {
 	case noVersion:
 		f.Status, f.Remedy = source.Broken, "correct the chart's name or version"
@@ -77,6 +77,8 @@ func faultOf(err error) *fault {
 		f.Status, f.Remedy, f.unloadable = source.Broken, "correct the release's values, or the chart", chart.Unloadable
 	case notPulled:
 		f.Failed, f.Remedy = true, "log in with helm, or give --charts DIR"
+	case stopped && limit.Time == 0:
+		f.Failed, f.Remedy = true, "look for a loop in its templates"
 	case stopped:
 		f.Failed, f.Remedy = true, "look for a loop in its templates, or raise --helm-timeout"
 	}
