@@ -141,7 +141,7 @@ func TestAnExportedComponentGivesWhatFixGivesOnRealCharts(t *testing.T) {
 }
 
 // meanings writes each object as JSON, since a patched object loses the style of its scalars. It leaves out
-// the pods' checksums: a patch keeps the chart's, where fix would put its own.
+// the pods' checksums: a patch keeps the chart's, where fix would put its own. Nor does a patch need a way to undo it.
 func meanings(t *testing.T, manifest string) string {
 	t.Helper()
 	var b strings.Builder
@@ -156,6 +156,8 @@ func meanings(t *testing.T, manifest string) string {
 				}
 			}
 		}
+		require.NoError(t, object.PipeE(yaml.ClearAnnotation("chartmend.dev/reload-undo")))
+		require.NoError(t, yaml.ClearEmptyAnnotations(object))
 		text, err := json.MarshalIndent(object, "", " ")
 		require.NoError(t, err)
 		b.Write(text)

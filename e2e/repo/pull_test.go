@@ -71,12 +71,12 @@ func serve(t *testing.T) *server {
 func fromRepository(name, url, version string) string {
 	return object("source.toolkit.fluxcd.io/v1", "HelmRepository", name, spec("url: "+url, "insecure: true")) +
 		object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name,
-			spec("chart: {spec: {chart: web, version: '"+version+"', sourceRef: {kind: HelmRepository, name: "+name+"}}}"))
+			spec("interval: 10m", "chart: {spec: {chart: web, version: '"+version+"', sourceRef: {kind: HelmRepository, name: "+name+"}}}"))
 }
 
 func fromRegistry(name, url, ref string) string {
-	return object("source.toolkit.fluxcd.io/v1", "OCIRepository", name, spec("url: "+oci(url)+"/web", "insecure: true", "ref: {"+ref+"}")) +
-		object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, spec("chartRef: {kind: OCIRepository, name: "+name+"}"))
+	return object("source.toolkit.fluxcd.io/v1", "OCIRepository", name, spec("interval: 10m", "url: "+oci(url)+"/web", "insecure: true", "ref: {"+ref+"}")) +
+		object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, spec("interval: 10m", "chartRef: {kind: OCIRepository, name: "+name+"}"))
 }
 
 func oci(url string) string { return strings.Replace(url, "http:", "oci:", 1) }

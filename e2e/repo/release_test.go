@@ -36,7 +36,7 @@ func TestOurPostRendererIsKeptLastAndThenRemoved(t *testing.T) {
 	r.edit("apps/web.yaml", "{target: web}", "{target: http-web}")
 	stale := r.chartmend("check")
 	assert.Equal(t, 1, stale.Code)
-	assert.Contains(t, stale.Stdout, "stale-patch  apps/web.yaml:15")
+	assert.Contains(t, stale.Stdout, "stale-patch  apps/web.yaml:16")
 	r.fix()
 	assert.Equal(t, strings.Replace(original, "{target: web}", "{target: http-web}", 1)+later, r.files()["apps/web.yaml"])
 }

@@ -162,7 +162,7 @@ func flux(path string, fields ...string) string {
 // release returns a HelmRelease of the chart in charts/web.
 func release(name string, fields ...string) string {
 	return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name,
-		spec(append([]string{"chart: {spec: {chart: charts/web, " + thisRepository + "}}"}, fields...)...))
+		spec(append([]string{"interval: 10m", "chart: {spec: {chart: charts/web, " + thisRepository + "}}"}, fields...)...))
 }
 
 // web is a chart whose Service misses the pod's port with its default values.
