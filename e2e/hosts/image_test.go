@@ -46,7 +46,7 @@ func buildImage(t *testing.T, arch string) string {
 	assert.Equal(t, arch, described[0])
 	size, err := strconv.Atoi(described[1])
 	require.NoError(t, err)
-	assert.Less(t, size, 60_000_000) // a pod with the compiled watcher has room for 64Mi
+	assert.Less(t, size, 56_000_000) // the watcher and its copy in memory must fit in 64Mi
 	t.Logf("the %s image holds %d bytes", arch, size)
 	return image
 }
