@@ -13,12 +13,10 @@ import (
 	"github.com/chartmend/chartmend/internal/manifest"
 )
 
-// The kinds that ask for units.
+// The Flux Operator's kinds that ask for units.
 var (
-	KustomizationKind = kube.Kind{Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization"}
-	HelmReleaseKind   = kube.Kind{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease"}
-	ResourceSetKind   = kube.Kind{Group: operatorGroup, Name: "ResourceSet"}
-	InstanceKind      = kube.Kind{Group: operatorGroup, Name: "FluxInstance"}
+	ResourceSetKind = kube.Kind{Group: operatorGroup, Name: "ResourceSet"}
+	InstanceKind    = kube.Kind{Group: operatorGroup, Name: "FluxInstance"}
 )
 
 const operatorGroup = "fluxcd.controlplane.io"

@@ -22,7 +22,17 @@ var (
 	StatefulSetKind    = Kind{"apps", "StatefulSet"}
 	DaemonSetKind      = Kind{"apps", "DaemonSet"}
 	RolloutKind        = Kind{"argoproj.io", "Rollout"}
+
+	CRDKind               = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	FluxKustomizationKind = Kind{"kustomize.toolkit.fluxcd.io", "Kustomization"}
+	HelmReleaseKind       = Kind{"helm.toolkit.fluxcd.io", "HelmRelease"}
 )
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(crd *manifest.Object) Kind {
+	spec := crd.Outline().Get("spec")
+	return Kind{spec.Get("group").Str(), spec.Get("names", "kind").Str()}
+}
 
 // KindOf returns an object's kind. Kinds of the removed group "extensions" get
 // the group that they moved to.

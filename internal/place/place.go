@@ -76,7 +76,7 @@ func (pl *place) has(a *repair) bool {
 func (p *Placer) choose(ctx context.Context, u *unit) {
 	b := u.Build
 	switch {
-	case u.Release != nil && kube.KindOf(u.Definition) == flux.HelmReleaseKind:
+	case u.Release != nil && kube.KindOf(u.Definition) == kube.HelmReleaseKind:
 		p.chooseList(u, export.HelmRelease)
 	case u.Release != nil:
 		u.holds.all = "no patch reaches a Helm source; switch it to chartmend's Argo CD plugin, which can repair it at each sync"

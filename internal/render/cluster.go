@@ -140,7 +140,7 @@ func (c *cluster) ofKind(kind string) (objects []*manifest.Object) {
 
 // postBuild returns a unit's variables, from the ConfigMaps and Secrets that are known by now.
 func (u *Unit) postBuild() *source.PostBuild {
-	if u.Definition == nil || kube.KindOf(u.Definition) != flux.KustomizationKind {
+	if u.Definition == nil || kube.KindOf(u.Definition) != kube.FluxKustomizationKind {
 		return nil
 	}
 	if c := u.Held.In.cluster; u.configs != c.configs+1 {

@@ -26,7 +26,7 @@ func (p *pass) discover() {
 	var bootstraps []*manifest.Object
 	for _, o := range p.declared {
 		files := p.targets(o)
-		if own := slices.Contains(files, o.File().Name); own && kube.KindOf(o) == flux.KustomizationKind {
+		if own := slices.Contains(files, o.File().Name); own && kube.KindOf(o) == kube.FluxKustomizationKind {
 			bootstraps = append(bootstraps, o)
 		} else {
 			roots[o.File().Name] = roots[o.File().Name] || own
@@ -122,7 +122,7 @@ func (p *pass) withSubfolders(top entry, others []entry) []entry {
 func (p *pass) targets(o *manifest.Object) []string {
 	if kind := kube.KindOf(o); kind == argocd.ApplicationKind || kind == argocd.SetKind {
 		return p.argoTargets(o)
-	} else if kind != flux.KustomizationKind {
+	} else if kind != kube.FluxKustomizationKind {
 		return nil
 	}
 	spec, _ := flux.Decode[flux.Kustomization](o)

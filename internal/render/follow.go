@@ -17,11 +17,11 @@ type expander func(*pass, Held) []*Unit
 
 func expanders() map[kube.Kind]expander {
 	return map[kube.Kind]expander{
-		flux.KustomizationKind: (*pass).kustomization,
-		flux.ResourceSetKind:   (*pass).resourceSet,
-		flux.InstanceKind:      (*pass).instance,
-		argocd.ApplicationKind: (*pass).application,
-		argocd.SetKind:         (*pass).applicationSet,
+		kube.FluxKustomizationKind: (*pass).kustomization,
+		flux.ResourceSetKind:       (*pass).resourceSet,
+		flux.InstanceKind:          (*pass).instance,
+		argocd.ApplicationKind:     (*pass).application,
+		argocd.SetKind:             (*pass).applicationSet,
 	}
 }
 
@@ -38,7 +38,7 @@ var opaque = []kube.Kind{
 var applierGroups = []string{"fluxcd.io/", "fluxcd.controlplane.io/", "argoproj.io/"}
 
 var askingKinds = sync.OnceValue(func() map[kube.Kind]bool {
-	kinds := map[kube.Kind]bool{flux.HelmReleaseKind: true, flux.KustomizationKind: true, flux.ResourceSetKind: true, flux.InstanceKind: true}
+	kinds := map[kube.Kind]bool{kube.HelmReleaseKind: true, kube.FluxKustomizationKind: true, flux.ResourceSetKind: true, flux.InstanceKind: true}
 	kinds[argocd.ApplicationKind], kinds[argocd.SetKind] = true, true
 	for _, kind := range opaque {
 		kinds[kind] = true
@@ -74,7 +74,7 @@ func (p *pass) follow(queue []Held) {
 			h := queue[0]
 			queue = queue[1:]
 			switch kind := kube.KindOf(h.Object); {
-			case kind == flux.HelmReleaseKind:
+			case kind == kube.HelmReleaseKind:
 				releases = append(releases, h)
 			case kind == argocd.SetKind:
 				sets = append(sets, h)

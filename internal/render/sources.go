@@ -178,7 +178,7 @@ func (p *pass) isOnlyRepository(c *cluster, ref flux.Reference) bool {
 // usesOnly reports whether every Flux Kustomization has this source.
 func (p *pass) usesOnly(ref flux.Reference) bool {
 	return !slices.ContainsFunc(p.declared, func(o *manifest.Object) bool {
-		return kube.KindOf(o) == flux.KustomizationKind && o.Get("spec", "sourceRef", "name").Str() != ref.Name
+		return kube.KindOf(o) == kube.FluxKustomizationKind && o.Get("spec", "sourceRef", "name").Str() != ref.Name
 	})
 }
 
@@ -188,7 +188,7 @@ func (p *pass) rootOf(ref flux.Reference) string {
 	candidates, paths, seen := []string{p.Root, p.top}, map[string]bool{}, map[string]bool{}
 	for _, o := range p.declared {
 		spec, key := o.Get("spec"), "path"
-		if o.Kind == flux.HelmReleaseKind.Name {
+		if o.Kind == kube.HelmReleaseKind.Name {
 			spec, key = spec.Get("chart", "spec"), "chart"
 		}
 		if inside := path.Clean("/" + spec.Get(key).Str()); inside != "/" && spec.Get("sourceRef", "name").Str() == ref.Name && spec.Get("sourceRef", "kind").Str() == ref.Kind {

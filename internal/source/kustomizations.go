@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/chartmend/chartmend/internal/files"
+	"github.com/chartmend/chartmend/internal/kube"
 	"github.com/chartmend/chartmend/internal/kustomize"
 	"github.com/chartmend/chartmend/internal/manifest"
 )
@@ -101,7 +102,7 @@ func (k *kustomizations) search(root string) {
 		case kustomize.IsFileName(entry.Name()):
 			k.read(filepath.Dir(path))
 		case hasManifestExtension(path):
-			if data := readRegular(path, maxNeighborSize); bytes.Contains(data, []byte(FluxKustomizationKind.Group+"/v")) {
+			if data := readRegular(path, maxNeighborSize); bytes.Contains(data, []byte(kube.FluxKustomizationKind.Group+"/v")) {
 				if f, err := manifest.Parse(path, data); err == nil {
 					k.flux = append(k.flux, fluxKustomizationsIn(f)...)
 				}

@@ -37,7 +37,7 @@ func fluxKustomizationsIn(f *manifest.File) (found []fluxKustomization) {
 		return !bytes.Contains(above, []byte("# chartmend: ")) && !isGenerated([]byte(patch.Get("patch").Str()))
 	}
 	for _, o := range f.Objects() {
-		if kube.KindOf(o) != FluxKustomizationKind || o.Get("spec", "patches").Len()+o.Get("spec", "components").Len() == 0 {
+		if kube.KindOf(o) != kube.FluxKustomizationKind || o.Get("spec", "patches").Len()+o.Get("spec", "components").Len() == 0 {
 			continue
 		}
 		folder := path.Join("/", o.Get("spec", "path").Str())

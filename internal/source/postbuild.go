@@ -16,9 +16,6 @@ import (
 	"github.com/chartmend/chartmend/internal/subst"
 )
 
-// FluxKustomizationKind is the kind whose postBuild asks for substitution.
-var FluxKustomizationKind = kube.Kind{Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization"}
-
 // PostBuild is the variable substitution of a Flux Kustomization.
 type PostBuild struct {
 	Variables []string

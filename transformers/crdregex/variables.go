@@ -54,7 +54,7 @@ func readAhead(unit *source.Unit) []*source.PostBuild {
 	}
 	index := kube.NewIndex(objects)
 	var postBuilds []*source.PostBuild
-	for _, o := range index.OfKind(source.FluxKustomizationKind) {
+	for _, o := range index.OfKind(kube.FluxKustomizationKind) {
 		postBuilds = append(postBuilds, source.PostBuildOf(o, index.Find))
 	}
 	return postBuilds

@@ -16,9 +16,8 @@ func omittedDefault(a configured) rule.Rule {
 	read := map[*manifest.Object]map[string]*node{}
 	return rule.Rule{ID: "omitted-default", Run: func(p *rule.Pass) {
 		defining := map[kube.Kind][]*manifest.Object{}
-		for _, crd := range p.OfKind(kube.Kind{Group: "apiextensions.k8s.io", Name: "CustomResourceDefinition"}) {
-			spec := crd.Outline().Get("spec")
-			kind := kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}
+		for _, crd := range p.OfKind(kube.CRDKind) {
+			kind := kube.DefinedKind(crd)
 			defining[kind] = append(defining[kind], crd)
 		}
 		for _, o := range p.All() {

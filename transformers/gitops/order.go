@@ -10,11 +10,6 @@ import (
 	"github.com/chartmend/chartmend/internal/source"
 )
 
-var (
-	kustomizationKind = source.FluxKustomizationKind
-	releaseKind       = kube.Kind{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease"}
-)
-
 // An order says what must happen before what, among a cluster's Kustomizations and HelmReleases.
 type order struct {
 	all          []*manifest.Object
@@ -34,7 +29,7 @@ type dependency struct {
 func orderOf(p *rule.Pass) *order {
 	return rule.Shared(p, func() *order {
 		o := &order{
-			all: slices.Concat(p.OfKind(kustomizationKind), p.OfKind(releaseKind)), dependencies: map[*manifest.Object][]dependency{},
+			all: slices.Concat(p.OfKind(kube.FluxKustomizationKind), p.OfKind(kube.HelmReleaseKind)), dependencies: map[*manifest.Object][]dependency{},
 			definition: map[*source.Unit]*manifest.Object{}, parent: map[*manifest.Object]*manifest.Object{}, children: map[*manifest.Object][]*manifest.Object{},
 		}
 		for _, u := range p.Units {

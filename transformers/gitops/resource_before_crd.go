@@ -15,8 +15,8 @@ import (
 var resourceBeforeCRD = rule.Rule{ID: "resource-before-crd", Repository: true, Run: func(p *rule.Pass) {
 	crds := map[kube.Kind][]*manifest.Object{}
 	for _, o := range p.All() {
-		if spec := o.Outline().Get("spec"); o.IsCRD() {
-			kind := kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}
+		if o.IsCRD() {
+			kind := kube.DefinedKind(o)
 			crds[kind] = append(crds[kind], o)
 		}
 	}
@@ -52,7 +52,7 @@ var resourceBeforeCRD = rule.Rule{ID: "resource-before-crd", Repository: true, R
 
 // mayBringCRDs reports whether a unit that we could not see may install another's CRDs in advance.
 func mayBringCRDs(u *source.Unit) bool {
-	return len(u.Files) == 0 && u.Definition != nil && (kube.KindOf(u.Definition) == kustomizationKind || strings.Contains(u.ID.Name, "crd"))
+	return len(u.Files) == 0 && u.Definition != nil && (kube.KindOf(u.Definition) == kube.FluxKustomizationKind || strings.Contains(u.ID.Name, "crd"))
 }
 
 // comesAfter reports whether a CRD cannot exist until a unit has been applied.

@@ -33,7 +33,7 @@ func reportMissing(p *rule.Pass, o *manifest.Object, d dependency) {
 		Severity: rule.Warning, At: d.Get("name"), Remedy: "correct the name, or remove the entry",
 		Message: fmt.Sprintf("the cluster has no %s %s/%s, so this one never starts", o.Kind, d.namespace, name),
 	}
-	other := map[kube.Kind]kube.Kind{kustomizationKind: releaseKind, releaseKind: kustomizationKind}[kind]
+	other := map[kube.Kind]kube.Kind{kube.FluxKustomizationKind: kube.HelmReleaseKind, kube.HelmReleaseKind: kube.FluxKustomizationKind}[kind]
 	var names []string
 	for _, candidate := range p.OfKind(kind) {
 		if candidate.Namespace == d.namespace && candidate != o {

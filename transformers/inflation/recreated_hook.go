@@ -91,8 +91,7 @@ func findEarlyHooks(p *rule.Pass) *earlyHooks {
 	e, crds := &earlyHooks{users: map[*manifest.Object]*manifest.Object{}}, map[kube.Kind]*manifest.Object{}
 	for _, o := range p.All() {
 		if o.IsCRD() {
-			spec := o.Outline().Get("spec")
-			crds[kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}] = o
+			crds[kube.DefinedKind(o)] = o
 		}
 	}
 	for _, o := range p.All() {

@@ -26,9 +26,8 @@ func scopesOf(p *rule.Pass) scopes {
 		if !o.IsCRD() {
 			continue
 		}
-		spec := o.Outline().Get("spec")
-		if scope := spec.Get("scope"); !scope.Unknown() {
-			s[kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}] = scope.Str() != "Cluster"
+		if scope := o.Outline().Get("spec", "scope"); !scope.Unknown() {
+			s[kube.DefinedKind(o)] = scope.Str() != "Cluster"
 		}
 	}
 	return s

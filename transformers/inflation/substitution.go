@@ -55,7 +55,7 @@ func substitutionOf(p *rule.Pass, a applier, configured []string) *substitution 
 	objects := inAnyView(p)
 	index := sync.OnceValue(func() *kube.Index { return kube.NewIndex(objects) })
 	for _, o := range objects {
-		if kube.KindOf(o) != source.FluxKustomizationKind {
+		if kube.KindOf(o) != kube.FluxKustomizationKind {
 			continue
 		}
 		postBuild := source.PostBuildOf(o, index().Find)
@@ -105,7 +105,7 @@ func reachByPath(objects []*manifest.Object, fileOf func(*manifest.Object) strin
 	}
 	return func(o *manifest.Object) (bool, bool) {
 		owner := owners[fileOf(o)]
-		if kube.KindOf(o) == source.FluxKustomizationKind {
+		if kube.KindOf(o) == kube.FluxKustomizationKind {
 			return false, false
 		}
 		return substitutes[owner] || owner == "" && unplaced, substitutes[owner] && (owner != "/" || len(substitutes) == 1)

@@ -134,7 +134,7 @@ func (o opening) numberedBackend() (backend, *refusal) {
 // else one that the input uses, else the default.
 func (o opening) apiVersionOf(kind kube.Kind, byDefault string) string {
 	version := byDefault
-	crd := o.pass.Find(kube.Kind{Group: "apiextensions.k8s.io", Name: "CustomResourceDefinition"}, "", strings.ToLower(kind.Name)+"s."+kind.Group)
+	crd := o.pass.Find(kube.CRDKind, "", strings.ToLower(kind.Name)+"s."+kind.Group)
 	if crd == nil {
 		if i := slices.IndexFunc(o.pass.OfKind(kind), func(other *manifest.Object) bool { return !isOurs(other) }); i >= 0 {
 			return o.pass.OfKind(kind)[i].APIVersion

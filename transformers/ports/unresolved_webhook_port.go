@@ -62,7 +62,7 @@ func dialledServices(x *kube.Index) []manifest.Value {
 	for _, o := range x.OfKind(kube.Kind{Group: "apiregistration.k8s.io", Name: "APIService"}) {
 		add(o.Get("spec", "service"))
 	}
-	for _, o := range x.OfKind(kube.Kind{Group: "apiextensions.k8s.io", Name: "CustomResourceDefinition"}) {
+	for _, o := range x.OfKind(kube.CRDKind) {
 		if conversion := o.Outline().Get("spec", "conversion"); conversion.Get("strategy").Str() == "Webhook" {
 			add(conversion.Get("webhook", "clientConfig", "service"))
 			add(conversion.Get("webhookClientConfig", "service"))

@@ -33,13 +33,8 @@ func (r reference) certain() bool {
 // isSubject reports whether the reference is a binding's, which can name any namespace.
 func (r reference) isSubject() bool { return isBinding(r.name.Object()) }
 
-var (
-	helmReleaseKind   = kube.Kind{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease"}
-	kustomizationKind = kube.Kind{Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization"}
-)
-
 func isFlux(o *manifest.Object) bool {
-	return kube.KindOf(o) == helmReleaseKind || kube.KindOf(o) == kustomizationKind
+	return kube.KindOf(o) == kube.HelmReleaseKind || kube.KindOf(o) == kube.FluxKustomizationKind
 }
 
 func isBinding(o *manifest.Object) bool {
@@ -67,7 +62,7 @@ func referencesOf(o *manifest.Object) []reference {
 		for _, source := range slices.Concat(o.Get("spec", "valuesFrom").Items(), o.Get("spec", "postBuild", "substituteFrom").Items()) {
 			if source.Get("kind").Str() == kube.ConfigMapKind.Name {
 				ref := configMapReference(source)
-				if kube.KindOf(o) == helmReleaseKind {
+				if kube.KindOf(o) == kube.HelmReleaseKind {
 					ref.keys = []key{{source.Get("valuesKey"), "values.yaml"}}
 				}
 				refs = append(refs, ref)

@@ -57,9 +57,8 @@ type definitions map[kube.Kind]*manifest.Object
 
 func definitionsOf(p *rule.Pass) definitions {
 	all := definitions{}
-	for _, crd := range p.OfKind(crdKind) {
-		spec := crd.Outline().Get("spec")
-		all[kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}] = crd
+	for _, crd := range p.OfKind(kube.CRDKind) {
+		all[kube.DefinedKind(crd)] = crd
 	}
 	return all
 }

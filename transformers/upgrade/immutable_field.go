@@ -53,7 +53,7 @@ func (h *history) refused(p *rule.Pass, c change, r refusal) rule.Finding {
 // keep returns the edits that undo a refused change, if there are any, and what else they do.
 func (h *history) keep(p *rule.Pass, c change, r refusal) (edits []manifest.Edit, with string) {
 	kind, field := kube.KindOf(c.after.Object), r.after.Path().String()
-	if kind == crdKind && field == "spec.versions" {
+	if kind == kube.CRDKind && field == "spec.versions" {
 		return c.keepStoredVersions(), ", with served: false"
 	}
 	edits = c.restore(r.before, r.after)
@@ -65,7 +65,7 @@ func (h *history) keep(p *rule.Pass, c change, r refusal) (edits []manifest.Edit
 		return nil, "" // each type has keys of its own
 	case secret.Is(c.after.Object):
 		ok = field == "immutable" || !c.after.writesPatches() && !c.before.own.File().Generated
-	case kind == crdKind, kind == kube.ServiceKind && (field == "spec.type" || field == "spec.selector"):
+	case kind == kube.CRDKind, kind == kube.ServiceKind && (field == "spec.type" || field == "spec.selector"):
 		ok = false // the chart's other fields and objects are written for the new value
 	case kind == kube.ServiceKind && field == "spec.clusterIP":
 		ok = !r.before.Equal("None") || (kube.Service{Object: c.after.Object}).Type() == "ClusterIP"
@@ -154,7 +154,7 @@ func (c change) lossOnRecreation() string {
 		if c.before.Get("spec", "persistentVolumeReclaimPolicy").Equal("Delete") {
 			return "deletes its data"
 		}
-	case crdKind:
+	case kube.CRDKind:
 		return "deletes every object of its kind"
 	case kube.StatefulSetKind:
 		if deletesClaims(c.before.Object) {
@@ -177,7 +177,7 @@ func (c change) recreation(r refusal) string {
 	switch key := r.after.Key(); {
 	case isWorkload && (key == "strategy" || key == "updateStrategy"):
 		return "kubectl patch the live object to the new type and rollingUpdate: null; recreating it would stop all its pods"
-	case kind == crdKind && key == "versions":
+	case kind == kube.CRDKind && key == "versions":
 		return "migrate its objects and clear status.storedVersions; recreating the CRD " + cost
 	case cost != "":
 	case kind == jobKind && c.after.applier != source.Helm && c.after.applier != source.Kubectl:

@@ -47,7 +47,7 @@ func stakeIn(o *manifest.Object) string {
 	switch kind := kube.KindOf(o); {
 	case kind == claimKind:
 		return "the claim and its data"
-	case kind == crdKind:
+	case kind == kube.CRDKind:
 		return "the CRD and every object of its kind"
 	case kind == kube.NamespaceKind:
 		return "the Namespace and everything in it"

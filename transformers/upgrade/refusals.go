@@ -22,7 +22,6 @@ var (
 	jobKind          = kube.Kind{Group: "batch", Name: "Job"}
 	replicaSetKind   = kube.Kind{Group: "apps", Name: "ReplicaSet"}
 	storageClassKind = kube.Kind{Group: "storage.k8s.io", Name: "StorageClass"}
-	crdKind          = kube.Kind{Group: "apiextensions.k8s.io", Name: "CustomResourceDefinition"}
 )
 
 // A refusal is a change to one field that the server does not take.
@@ -94,7 +93,7 @@ func refusalsOf(p *rule.Pass, c change) []refusal {
 		u.fixed("addressType", plainly)
 	case kube.Kind{Name: "ResourceQuota"}:
 		u.fixed("spec.scopes", typed(both(func(scopes *[]string) { *scopes = append([]string{}, slices.Sorted(slices.Values(*scopes))...) })))
-	case crdKind:
+	case kube.CRDKind:
 		u.definition()
 	default:
 		u.customResource()

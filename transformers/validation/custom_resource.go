@@ -13,8 +13,6 @@ import (
 	"github.com/chartmend/chartmend/transformers/validation/internal/syntax"
 )
 
-var crdKind = kube.Kind{Group: "apiextensions.k8s.io", Name: "CustomResourceDefinition"}
-
 func invalidCustomResource() rule.Rule {
 	var d definitions
 	return rule.Rule{ID: "invalid-custom-resource", Phase: rule.Normalize, Each: d.readInAdvance, Run: d.checkResources}
@@ -23,9 +21,8 @@ func invalidCustomResource() rule.Rule {
 func (d *definitions) checkResources(p *rule.Pass) {
 	defining := map[kube.Kind][]*manifest.Object{}
 	spelling := map[kube.Kind]string{} // by the kind in lower case
-	for _, crd := range p.OfKind(crdKind) {
-		spec := crd.Outline().Get("spec")
-		kind := kube.Kind{Group: spec.Get("group").Str(), Name: spec.Get("names", "kind").Str()}
+	for _, crd := range p.OfKind(kube.CRDKind) {
+		kind := kube.DefinedKind(crd)
 		defining[kind] = append(defining[kind], crd)
 		spelling[kube.Kind{Group: kind.Group, Name: strings.ToLower(kind.Name)}] = kind.Name
 	}
